@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,13 +10,37 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+def _shared(name):
+    folder = Path(__file__).resolve().parents[2] / "shared" / name
+    if not folder.is_dir():
+        pytest.skip(f"the tables of ../shared/{name} are absent")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public tables beside the checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public tables are not in ../shared/data")
-    return folder
+    return _shared("data")
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of small, awkward tables beside the checkout, whose right answers are known."""
+    return _shared("cases")
+
+
+@pytest.fixture
+def stepthree(monkeypatch, capsys):
+    """Runs the command in this process, to spare each test the imports."""
+    from stepthree_cli.main import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["stepthree", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
+
+    return run
 
 
 @pytest.hookimpl(tryfirst=True)

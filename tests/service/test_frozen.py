@@ -8,19 +8,8 @@ import pytest
 from tests.service.freeze import FROZEN
 from tests.support.api import ok
 from tests.support.server import Server, run
+from tests.support.stored import assert_holds
 from tests.support.tables import SMALLEST
-
-
-def assert_holds(now, then, place):
-    """Later releases may add keys, and change nothing else."""
-    if isinstance(then, dict):
-        for key in then:
-            assert_holds(now[key], then[key], f"{place} {key}")
-    elif isinstance(then, list):
-        for index, pair in enumerate(zip(now, then, strict=True)):
-            assert_holds(*pair, f"{place} {index}")
-    else:
-        assert now == then, place
 
 
 @pytest.mark.parametrize("release", ["0.1.0"])
