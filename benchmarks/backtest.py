@@ -19,32 +19,36 @@ from benchmarks.sweeps import Units, fitted_law, measured_points
 from stepthree import Settings, read_table
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.planner import plan_grid
+from stepthree.features.choice import with_features
+from stepthree.features.encoding import encode, fit_encoder
 from stepthree.frontier.band import Band
 from stepthree.frontier.curves import Measurement
 from stepthree.frontier.hull import budget_view, lower_hull
 from stepthree.frontier.learning import EXPONENTS, run_backtest
-from stepthree.inference.contest import fix_terms
+from stepthree.inference.contest import fix_criteria
 from stepthree.inference.part import Part
-from stepthree.tables.encoding import fit_encoder
-from stepthree.tables.sample import draw_sample
+from stepthree.sample.draw import draw_sample
 
 TABLES = {"Adult": ADULT, "Bank": BANK, "Taiwan": TAIWAN}
 _ENDS = np.cumsum([8000, 2800, 1200, 2000])
 
 
 def try_split(real: RealTable, split: int) -> dict[str, float]:
-    sample, settings = draw_sample(read_table(DATA / real.file), real.roles), Settings(roles=real.roles)
+    sample, settings = (
+        with_features(draw_sample(read_table(DATA / real.file), real.roles)),
+        Settings(roles=real.roles),
+    )
     count = len(sample.group)
     places = np.split(np.random.default_rng(split).permutation(count), _ENDS)
     encoder, place = fit_encoder(sample.features[places[1]]), np.arange(count)
-    features = encoder.transform(sample.features)
+    features = encode(encoder, sample.features)
     rows = Part(features, sample.outcome, sample.group, place, place, np.empty((count, 0), int))
     test, training, validation, large_validation, large_training = (rows[chosen] for chosen in places)
 
-    terms = fix_terms(training + validation, settings, "loss")
-    small = Search(training, validation, terms, len(test), ())
+    criteria = fix_criteria(training + validation, settings, "loss")
+    small = Search(training, validation, criteria, len(test), ())
     sweep = Units.sweep(small, plan_grid(settings, encoder.width, len(training), len(validation), len(test)))
-    large = sweep.retrained(Search(large_training, large_validation, terms, len(test), ()))
+    large = sweep.retrained(Search(large_training, large_validation, criteria, len(test), ()))
 
     measurement = Measurement(sweep.cells(), test)
     curves = measurement.curves(None)

@@ -10,13 +10,14 @@ import numpy as np
 import torch
 
 from benchmarks.common import WORK
-from stepthree.arrays import Floats
+from stepthree.analysis.simulation import Simulation
 from stepthree.frontier.hull import exact_view, lower_hull
-from stepthree.simulation import Simulation
+from stepthree.records.arrays import Floats
+from stepthree.records.units import PILOT_PENALTIES
 from stepthree.training.batches import DeviceRows
 from stepthree.training.evaluation import evaluate
 from stepthree.training.penalties import place_penalties
-from stepthree.training.recipe import PILOT_PENALTIES, Member, Recipe, sweep_recipe
+from stepthree.training.recipe import Member, Recipe, sweep_recipe
 from stepthree.training.stack import Weights
 from stepthree.training.sweep import Sweep, run_sweep
 

@@ -34,13 +34,13 @@ from benchmarks.real_tables import (
 )
 from stepthree import Settings
 from stepthree.alternatives.choice import Search
-from stepthree.alternatives.conditions import Examiner
+from stepthree.alternatives.conditions import ConfirmingTest
 from stepthree.analysis.local import train_locally
 from stepthree.analysis.prepared import Prepared
-from stepthree.analysis.stored import Trained
-from stepthree.arrays import OTHER, Floats
+from stepthree.analysis.trained import Trained
 from stepthree.inference.contest import Contest
 from stepthree.inference.part import Part
+from stepthree.records.arrays import OTHER, Floats
 
 TABLES = {"Adult": ADULT_SCORED, "COMPAS": COMPAS, "Bank": BANK, "Taiwan": TAIWAN}
 Scorer = Callable[[Part], Floats]
@@ -81,7 +81,7 @@ def exponentiated_gradient(prepared: Prepared, with_score: bool) -> Iterator[Sco
     )
     for kept in (0.8, 0.6):
         bound = DemographicParity(
-            difference_bound=kept * abs(search.examiner.contested_gap.value) * larger_group
+            difference_bound=kept * abs(search.confirming.contested_gap.value) * larger_group
         )
         fitted = _fit_reduction(ExponentiatedGradient(_trees(), bound, max_iter=10), search, with_score)
         mixture = [(weight, fitted.predictors_[i]) for i, weight in fitted.weights_.items() if weight > 0]
@@ -101,7 +101,7 @@ def oxonfair(prepared: Prepared) -> Iterator[Scorer]:
     *parts, seen = (rows[rows.group != OTHER] for rows in (search.training, search.validation, search.seen))
     groups = learn(tuple(_inputs(rows, True) for rows in parts), tuple(rows.group for rows in parts))
     # Its cutoff is fixed at one half, so the score is shifted to put the contested cutoff there.
-    calibrated = search.terms.calibrations[0]
+    calibrated = search.criteria.calibrations[0]
     middle = calibrated(seen.score[seen.selected == 1].min())
 
     def data(rows: Part) -> Floats:
@@ -153,14 +153,14 @@ def try_split(real: RealTable, split: int, methods: dict[str, Callable]) -> Iter
     settings = Settings(roles=roles, performance="accuracy", margin=0.04, effort="quick")
     prepared = prepare_frame(frame[np.random.default_rng(split).permutation(frame.height)], settings)
     search, test = prepared.search, prepared.parts["test"]
-    examiner = Examiner(Contest(test, search.terms, testing=True))
-    before = examiner.contest.selection.impact_ratio(test.group)
+    confirming = ConfirmingTest(Contest(test, search.criteria, testing=True))
+    before = confirming.contest.selection.impact_ratio(test.group)
     for name, method in methods.items():
         start = time.process_time()
-        chosen = max(method(prepared), key=lambda scorer: search.promise(scorer(search.validation)))
+        chosen = max(method(prepared), key=lambda scorer: search.merit(scorer(search.validation)))
         seconds = time.process_time() - start
-        conditions = examiner.conditions(chosen(test))
-        confirmed = examiner.passes(conditions, examiner.checks(conditions))
+        conditions = confirming.conditions(chosen(test))
+        confirmed = confirming.passes(conditions, confirming.checks(conditions))
         after = conditions.selection.impact_ratio(test.group)
         yield {"method": name, "confirmed": confirmed, "before": before, "after": after, "seconds": seconds}
 

@@ -22,7 +22,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.common import ROOT, publish, table
-from stepthree.tables.reading import read_table
+from stepthree.reading.files import read_table
 
 SHAPES = ("mixed", "decimals", "untidy")
 TARGET = 3

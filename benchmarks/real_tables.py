@@ -12,8 +12,9 @@ from benchmarks.common import DATA
 from stepthree import Roles, Settings, read_table
 from stepthree.analysis.prepared import Prepared, prepare
 from stepthree.analysis.review import Inputs
-from stepthree.tables.encoding import fit_encoder
-from stepthree.tables.sample import draw_sample
+from stepthree.features.choice import with_features
+from stepthree.features.encoding import encode, fit_encoder
+from stepthree.sample.draw import draw_sample
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,9 @@ def with_contested(real: RealTable) -> tuple[pl.DataFrame, Roles]:
 
     if real.roles.score is not None:
         return real.frame(), real.roles
-    sample = draw_sample(read_table(DATA / real.file), real.roles)
+    sample = with_features(draw_sample(read_table(DATA / real.file), real.roles))
     theirs = np.random.default_rng(0).random(len(sample.group)) < 0.5
-    features = fit_encoder(sample.features.filter(theirs)).transform(sample.features)
+    features = encode(fit_encoder(sample.features.filter(theirs)), sample.features)
     options = {"objective": "binary", "learning_rate": 0.04, "num_threads": 1, "verbose": -1}
     model = lightgbm.train(options, lightgbm.Dataset(features[theirs], sample.outcome[theirs]), 150)
     scores = model.predict(features[~theirs], num_threads=1)

@@ -8,13 +8,14 @@ import numpy as np
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.execution import train_unit
 from stepthree.analysis.rounds import plan_units
-from stepthree.analysis.stored import Trained
-from stepthree.analysis.units import Grid, NetworkUnit, Unit, UnitResult
+from stepthree.analysis.trained import Trained
 from stepthree.frontier.cells import sort_into_cells
-from stepthree.frontier.curves import Measurement, TrainedCell
+from stepthree.frontier.curves import Measurement
 from stepthree.frontier.fit import LEAST_POINTS, Points, fit_law
-from stepthree.frontier.law import ScalingLaw
-from stepthree.settings import FitSettings
+from stepthree.records.law import ScalingLaw
+from stepthree.records.settings import FitSettings
+from stepthree.records.units import Grid, NetworkUnit, Unit, UnitResult
+from stepthree.training.networks import TrainedCell
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Units:
         return Trained.read(self.results, self.files.__getitem__)
 
     def cells(self) -> list[TrainedCell]:
-        return list(self.read().pool.cells.values())
+        return list(self.read().candidates.cells.values())
 
     def retrained(self, search: Search) -> TrainedCell:
         """The best of this sweep's sizes when trained on all of another search's rows."""

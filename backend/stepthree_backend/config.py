@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL
 
-from stepthree.tables.limits import MAX_BYTES
+from stepthree.reading.limits import MAX_BYTES
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 DATABASE_FILE = "stepthree.sqlite3"

@@ -9,11 +9,11 @@ from benchmarks.common import DATA, table
 from benchmarks.real_tables import ADULT_SCORED, BANK, COMPAS, TAIWAN
 from benchmarks.speed.processes import cost_of, cost_of_analysis
 from stepthree import ContestedModel, Settings, read_table
-from stepthree.analysis.estimate import estimate_seconds
 from stepthree.analysis.local import train_locally
 from stepthree.analysis.prepared import Prepared, prepare
 from stepthree.analysis.review import Inputs
-from stepthree.analysis.whole import run_prepared
+from stepthree.analysis.timing import estimate_seconds
+from stepthree.api import run_prepared
 
 _ADULT = (
     "--outcome income --favorable >50K --group sex --protected Female --reference Male --exclude race "
@@ -68,7 +68,7 @@ def estimates() -> str:
         for effort in ("quick", "standard"):
             prepared = _prepared(real, effort)
             with tempfile.TemporaryDirectory() as out:
-                estimate, start = estimate_seconds(prepared.review, 2), time.perf_counter()
+                estimate, start = estimate_seconds(prepared.review.work, 2), time.perf_counter()
                 run_prepared(prepared, Path(out), 2)
                 seconds = time.perf_counter() - start
             rows.append(

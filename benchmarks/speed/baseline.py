@@ -5,7 +5,7 @@ import time
 import torch
 from torch import nn
 
-from stepthree.arrays import PROTECTED, REFERENCE
+from stepthree.records.arrays import PROTECTED, REFERENCE
 from stepthree.training.batches import DeviceRows
 
 

@@ -3,7 +3,7 @@
     python -m benchmarks.validity [--development] [--workers N]
 
 Each training run is saved as it finishes, so an interrupted benchmark resumes. The reported worlds write
-benchmarks/results/validity.md and core/stepthree/validity.json, which every report quotes.
+benchmarks/results/validity.md and core/stepthree/records/validity.json, which every report quotes.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from benchmarks.common import RESULTS, ROOT, WORK
 from benchmarks.validity.runs import run_world
 from benchmarks.validity.summary import error_rates, tables
 from benchmarks.validity.worlds import DEVELOPMENT, REPORTED
-from stepthree.validity import METHOD_VERSION
+from stepthree.records.validity import METHOD_VERSION
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def main() -> None:
     print(text := tables(trials))
     if not arguments.development:
         (RESULTS / "validity.md").write_text(text, encoding="utf-8")
-        (ROOT / "core/stepthree/validity.json").write_text(
+        (ROOT / "core/stepthree/records/validity.json").write_text(
             error_rates(trials).model_dump_json(indent=1) + "\n"
         )
 

@@ -9,11 +9,11 @@ from scipy.optimize import isotonic_regression
 from scipy.special import expit
 
 from benchmarks.validity.worlds import Draw, World
-from stepthree.arrays import Floats
-from stepthree.frontier.law import first_gap_within
-from stepthree.frontier.tilt import expected_loss, gap_weight, tilt
 from stepthree.inference.measures import log_odds, match_volume
-from stepthree.settings import Performance
+from stepthree.inference.tilt import expected_loss, gap_weight, tilt
+from stepthree.records.arrays import Floats
+from stepthree.records.law import first_gap_within
+from stepthree.records.settings import Performance
 
 SELECTED_SHARE = 0.4
 

@@ -4,7 +4,7 @@ import polars as pl
 from scipy import stats
 
 from benchmarks.common import table
-from stepthree.validity import METHOD_VERSION, ErrorRates, Rate
+from stepthree.records.validity import METHOD_VERSION, ErrorRates, Rate
 
 NOMINAL = 0.05
 

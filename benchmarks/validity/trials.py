@@ -10,25 +10,28 @@ from benchmarks.sweeps import Units, best_cell, fitted_law, measured_points
 from benchmarks.validity.scenarios import CandidateTruth, Population, Scenario
 from benchmarks.validity.worlds import Draw
 from stepthree.alternatives.choice import Search
-from stepthree.alternatives.conditions import Examiner
+from stepthree.alternatives.conditions import ConfirmingTest
 from stepthree.alternatives.impact import describe_alternative, describe_contested
-from stepthree.alternatives.results import Contested
 from stepthree.alternatives.selection import Choice
 from stepthree.analysis.planner import plan_grid
-from stepthree.analysis.units import Grid, SearchUnit
 from stepthree.analysis.verdict import decide
-from stepthree.arrays import Floats
-from stepthree.frontier.band import FARTHEST_REACH, Band
-from stepthree.frontier.curves import Measurement, TrainedCell
+from stepthree.features.encoding import encode, fit_encoder
+from stepthree.frontier.band import Band
+from stepthree.frontier.curves import Measurement
 from stepthree.frontier.hull import budget_view, lower_hull
 from stepthree.frontier.learning import EXPONENTS, run_backtest
 from stepthree.frontier.projection import Target
 from stepthree.inference import measures
-from stepthree.inference.contest import Contest, Terms, fix_terms
-from stepthree.inference.part import Labels, Part
-from stepthree.settings import ContestedModel, Effort, Settings
-from stepthree.tables.encoding import fit_encoder
-from stepthree.tables.roles import Roles
+from stepthree.inference.contest import Contest, Criteria, fix_criteria
+from stepthree.inference.part import Part
+from stepthree.records.alternatives import Contested
+from stepthree.records.arrays import Floats
+from stepthree.records.review import Labels
+from stepthree.records.roles import Roles
+from stepthree.records.settings import ContestedModel, Effort, Settings
+from stepthree.records.thresholds import FARTHEST_REACH
+from stepthree.records.units import Grid, SearchUnit
+from stepthree.training.networks import TrainedCell
 
 _LABELS = (Labels(attribute="a", protected="1", reference="0", declared=True),)
 _PARAMETERS = 10**6
@@ -53,7 +56,7 @@ class Case:
     """A scenario after its search."""
 
     scenario: Scenario
-    terms: Terms
+    criteria: Criteria
     choice: Choice | None
     truth: CandidateTruth | None
 
@@ -64,7 +67,7 @@ class Run:
         self.random = np.random.default_rng([population.world.seed, 4, size.training, size.test])
         self._seen = [self._draw(rows) for rows in (size.training, size.training * 3 // 7)]
         self.encoder = fit_encoder(self._seen[0].frame)
-        self.features = self.encoder.transform(population.draw.frame)
+        self.features = encode(self.encoder, population.draw.frame)
         search = self._search(None)
         self.sweep = Units.sweep(search, self._grid(search, None))
         self.cells = self.sweep.cells()
@@ -84,7 +87,7 @@ class Run:
     def _part(self, draw: Draw) -> Part:
         rows = np.arange(len(draw.outcome))
         return Part(
-            self.encoder.transform(draw.frame),
+            encode(self.encoder, draw.frame),
             draw.outcome,
             draw.group,
             rows,
@@ -131,13 +134,17 @@ class Run:
     def _search(self, scenario: Scenario | None) -> Search:
         training, validation = (self._with_contested(self._part(draw), draw, scenario) for draw in self._seen)
         settings = self._settings(scenario, self._stated(scenario))
-        terms = fix_terms(training + validation, settings, scenario.performance if scenario else "loss")
+        criteria = fix_criteria(training + validation, settings, scenario.performance if scenario else "loss")
         return Search(
-            training, validation, terms, self.size.test, tuple(entry.feature for entry in self.encoder.inputs)
+            training,
+            validation,
+            criteria,
+            self.size.test,
+            tuple(entry.feature for entry in self.encoder.inputs),
         )
 
     def _grid(self, search: Search, scenario: Scenario | None) -> Grid:
-        settings = self._settings(scenario, search.terms.stated)
+        settings = self._settings(scenario, search.criteria.stated)
         return plan_grid(
             settings, self.encoder.width, len(search.training), len(search.validation), self.size.test
         )
@@ -164,15 +171,15 @@ class Run:
         units = [
             SearchUnit(key=family, round=1, family=family) for family in self._grid(search, scenario).families
         ]
-        choice = (self.sweep + Units.train(search, units)).read().pool.choose(search)[0]
+        choice = (self.sweep + Units.train(search, units)).read().candidates.choose(search)[0]
         if choice is None:
-            return Case(scenario, search.terms, None, None)
+            return Case(scenario, search.criteria, None, None)
         model = self.population.models[scenario.model]
         truth = model.judge(
             scenario, choice.candidate.logits(self.features, _as_given(scenario, model.scores))
         )
         margin = float(np.clip(0.99 * truth.cost, 0, 0.99)) if scenario.just_outside else scenario.margin
-        return Case(scenario, replace(search.terms, margin=margin), choice, truth)
+        return Case(scenario, replace(search.criteria, margin=margin), choice, truth)
 
     def trials(self, cases: Sequence[Case]) -> Iterator[dict[str, object]]:
         """Each trial has a fresh test sample of its own. The cases take turns."""
@@ -182,16 +189,16 @@ class Run:
             yield self._trial(case, test, fit=sample // len(cases) % _FIT_EVERY == 0)
 
     def _trial(self, case: Case, test: Part, fit: bool) -> dict[str, object]:
-        terms = replace(case.terms, stated=self._stated(case.scenario))
-        contest = Contest(test, terms, testing=True)
-        examiner, contested = Examiner(contest), describe_contested(contest)
-        alternative = describe_alternative(case.choice, examiner, _LABELS) if case.choice else None
+        criteria = replace(case.criteria, stated=self._stated(case.scenario))
+        contest = Contest(test, criteria, testing=True)
+        confirming, contested = ConfirmingTest(contest), describe_contested(contest)
+        alternative = describe_alternative(case.choice, confirming, _LABELS) if case.choice else None
         measurement = Measurement(self.cells, test)
         curves = measurement.curves(contest, [self.anchor])
         backtest = run_backtest(curves)
         far = self.size.training * _FAR
         target = Target(
-            _PARAMETERS, far, contested.loss, contested.gap, contest.chance_loss.value, terms.margin
+            _PARAMETERS, far, contested.loss, contested.gap, contest.chance_loss.value, criteria.margin
         )
         band, near, unprojected = (
             Band(curves, backtest, _PARAMETERS, self.size.training * reach)
@@ -201,11 +208,11 @@ class Run:
         delta_lower = None
         if target.allowed_loss is not None and band.unsupported is None:
             delta_lower = band.upper(paired=True).delta(target.allowed_loss, target.gap)
-        finding = decide(examiner, contested, alternative, band, 2 * len(test)).finding
+        finding = decide(confirming, contested, alternative, band, 2 * len(test)).finding
 
         model = self.population.models[case.scenario.model]
-        true_delta = model.delta(terms.margin)
-        valid = case.truth is not None and case.truth.narrower and case.truth.cost <= terms.margin
+        true_delta = model.delta(criteria.margin)
+        valid = case.truth is not None and case.truth.narrower and case.truth.cost <= criteria.margin
         upper = near.upper(paired=False).at(self.gaps)
         row: dict[str, object] = {
             "scenario": case.scenario.name,

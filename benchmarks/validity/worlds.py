@@ -9,8 +9,8 @@ import polars as pl
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from stepthree.arrays import Floats
-from stepthree.simulation import Simulation
+from stepthree.analysis.simulation import Simulation
+from stepthree.records.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from stepthree.settings import Settings
+from stepthree.records.settings import Settings
 from stepthree_cli import options
 from stepthree_cli.inputs import CommandInputs, TextEncoderOption, with_inputs
 from stepthree_cli.options import analysis
@@ -100,11 +100,11 @@ def analyze(
     from rich.console import Console
     from rich.progress import Progress
 
-    from stepthree.analysis.estimate import estimate_seconds
     from stepthree.analysis.prepared import prepare
     from stepthree.analysis.review import Inputs
-    from stepthree.analysis.whole import run_prepared
-    from stepthree.tables.sentences import SentenceEncoder
+    from stepthree.analysis.timing import estimate_seconds
+    from stepthree.api import run_prepared
+    from stepthree.features.sentences import SentenceEncoder
 
     caption = options.read_filing(filing)
     sentences = SentenceEncoder(text_encoder, vectors or out / "vectors") if text_encoder else None
@@ -119,7 +119,8 @@ def analyze(
     ]
     with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
         units = len(review.grid.cells) + len(review.grid.families) + 2 if review.grid else 1
-        bar = progress.add_task(f"Training (about {estimate_seconds(review, workers):.0f} s)", total=units)
+        seconds = estimate_seconds(review.work, workers)
+        bar = progress.add_task(f"Training (about {seconds:.0f} s)", total=units)
         findings = run_prepared(
             prepared,
             out,

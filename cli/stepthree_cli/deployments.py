@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from pydantic import ValidationError
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 
 if TYPE_CHECKING:
     from stepthree_backend.config import Config

@@ -15,7 +15,7 @@ def disparity(inputs: CommandInputs) -> None:
     stepthree disparity tests.csv --group race --protected Black --reference White --score result --cutoff 70
     """
     from stepthree.disparity.step_one import measure_disparity
-    from stepthree.tables.sample import draw_sample
+    from stepthree.sample.draw import draw_sample
 
     sample = draw_sample(inputs.table, inputs.roles, test=inputs.test, scores=inputs.scores, modelling=False)
     figures = measure_disparity(sample).model_dump(mode="json")

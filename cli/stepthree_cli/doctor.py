@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import typer
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_cli.deployments import DataOption, open_deployment, read_config
 
 if TYPE_CHECKING:

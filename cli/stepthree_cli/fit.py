@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stepthree.tables.options import ReadOptions
+from stepthree.records.reading import ReadOptions
 from stepthree_cli import options
 from stepthree_cli.inputs import with_read_options
 
@@ -40,11 +40,12 @@ def fit(
     stepthree fit points.csv --contested-loss 0.5 --contested-gap 0.2 --contested-parameters 1e6
     --contested-training-rows 1e6 --out result
     """
-    from stepthree.analysis.elsewhere import PointsSettings, fit_points
-    from stepthree.analysis.whole import start_outputs, writing
-    from stepthree.report.evidence import write_evidence
+    from stepthree.analysis.points import fit_points
+    from stepthree.api import start_outputs, writing
+    from stepthree.evidence.bundle import write_evidence
+    from stepthree.reading.files import read_table
+    from stepthree.records.settings import PointsSettings
     from stepthree.report.pdf import render_report
-    from stepthree.tables.reading import read_table
 
     contested = options.contested_model(
         contested_loss, contested_gap, contested_rows, contested_parameters, contested_training_rows

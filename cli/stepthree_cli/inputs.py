@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
-from stepthree.errors import InputError
-from stepthree.tables.options import ColumnKind, ReadOptions
-from stepthree.tables.roles import Comparison, Roles
+from stepthree.records.errors import InputError
+from stepthree.records.reading import ColumnKind, ReadOptions
+from stepthree.records.roles import Comparison, Roles
 
 if TYPE_CHECKING:
-    from stepthree.tables.table import Table
+    from stepthree.reading.table import Table
 
 Command = Callable[..., Any]
 
@@ -130,7 +130,7 @@ def _command_inputs(
         ),
     ] = False,
 ) -> CommandInputs:
-    from stepthree.tables.reading import read_beside, read_table
+    from stepthree.reading.files import read_beside, read_table
 
     if cutoff is not None and not abs(cutoff) < float("inf"):
         raise InputError(f"--cutoff takes a finite number, not {cutoff}.")

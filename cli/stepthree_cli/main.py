@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_cli.analyze import analyze
 from stepthree_cli.disparity import disparity
 from stepthree_cli.doctor import doctor

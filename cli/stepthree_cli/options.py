@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import typer
 from pydantic import ValidationError
 
-from stepthree.errors import InputError
-from stepthree.report.filing import Filing
-from stepthree.settings import ContestedModel, FitSettings
+from stepthree.records.errors import InputError
+from stepthree.records.filing import Filing
+from stepthree.records.settings import ContestedModel, FitSettings
 
 
 class Method(StrEnum):

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from stepthree.tables.options import ReadOptions
-from stepthree.tables.summary import ColumnProfile
-from stepthree.tables.wording import counted, listed, quoted
+from stepthree.records.reading import ColumnProfile, ReadOptions
+from stepthree.records.wording import counted, listed, quoted
 from stepthree_cli.inputs import TableArgument, with_read_options
 
 
@@ -21,7 +20,7 @@ def preview(
     Example:
     stepthree preview applicants.xlsx --sheet 2024 --kind branch=category
     """
-    from stepthree.tables.reading import read_table
+    from stepthree.reading.files import read_table
 
     found = read_table(table, options).preview
     if as_json:

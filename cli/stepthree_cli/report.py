@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from pydantic import ValidationError
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_cli import options
 
 if TYPE_CHECKING:
-    from stepthree.findings import Findings
+    from stepthree.records.findings import Findings
 
 
 def report(
@@ -50,7 +50,7 @@ def report(
 
 
 def _read_findings(path: Path) -> "Findings":
-    from stepthree.findings import Findings
+    from stepthree.records.findings import Findings
 
     try:
         return Findings.model_validate_json(path.read_bytes())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stepthree.tables.options import ReadOptions
+from stepthree.records.reading import ReadOptions
 from stepthree_cli.inputs import TableArgument, TextEncoderOption, with_read_options
 
 
@@ -24,8 +24,8 @@ def score(
     """
     import polars as pl
 
-    from stepthree.analysis.whole import writing
-    from stepthree.report.exhibit import Exhibit
+    from stepthree.api import writing
+    from stepthree.evidence.exhibit import Exhibit
 
     model = Exhibit.load(exhibit)
     decisions = model.score(model.read(table, reading), text_encoder=text_encoder, warn=_note)

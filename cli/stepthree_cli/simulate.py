@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 
 
 def simulate(
@@ -31,8 +31,8 @@ def simulate(
     import numpy as np
 
     from stepthree.analysis.example import simulated_table
-    from stepthree.analysis.whole import writing
-    from stepthree.simulation import Simulation
+    from stepthree.analysis.simulation import Simulation
+    from stepthree.api import writing
 
     if out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"Cannot tell what to write to {out}. End its name with .csv or .parquet.")

@@ -37,8 +37,8 @@ def verify(
     Example:
     stepthree verify evidence.zip --replay --data loans.csv
     """
-    from stepthree.report.replay import Replay
-    from stepthree.report.verification import find_alterations, open_bundle
+    from stepthree.evidence.replay import Replay
+    from stepthree.evidence.verification import find_alterations, open_bundle
 
     with open_bundle(bundle) as opened, tempfile.TemporaryDirectory(prefix="stepthree-") as scratch:
         _require_none(find_alterations(opened), "Every file matches the manifest.")

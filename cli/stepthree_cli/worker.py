@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_cli.deployments import DataOption, WorkersOption, on_stop_signals, open_deployment, read_config
 
 

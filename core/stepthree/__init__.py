@@ -8,17 +8,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from stepthree.analysis.elsewhere import PointsSettings, fit_points
-    from stepthree.analysis.whole import analyze, measure_step_one
-    from stepthree.errors import InputError
-    from stepthree.findings import Findings
-    from stepthree.frontier.law import ScalingLaw
-    from stepthree.report.exhibit import Exhibit
-    from stepthree.settings import ContestedModel, FitSettings, Settings
-    from stepthree.simulation import Simulation
-    from stepthree.tables.options import ReadOptions
-    from stepthree.tables.reading import read_table
-    from stepthree.tables.roles import Comparison, Roles
+    from stepthree.analysis.points import fit_points
+    from stepthree.analysis.simulation import Simulation
+    from stepthree.api import analyze, measure_step_one
+    from stepthree.evidence.exhibit import Exhibit
+    from stepthree.reading.files import read_table
+    from stepthree.records.errors import InputError
+    from stepthree.records.findings import Findings
+    from stepthree.records.law import ScalingLaw
+    from stepthree.records.reading import ReadOptions
+    from stepthree.records.roles import Comparison, Roles
+    from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
 
 __all__ = [
     "Comparison",
@@ -40,17 +40,17 @@ __all__ = [
 ]
 
 _HOMES = {
-    "analysis.elsewhere": ("PointsSettings", "fit_points"),
-    "analysis.whole": ("analyze", "measure_step_one"),
-    "errors": ("InputError",),
-    "findings": ("Findings",),
-    "frontier.law": ("ScalingLaw",),
-    "report.exhibit": ("Exhibit",),
-    "settings": ("ContestedModel", "FitSettings", "Settings"),
-    "simulation": ("Simulation",),
-    "tables.options": ("ReadOptions",),
-    "tables.reading": ("read_table",),
-    "tables.roles": ("Comparison", "Roles"),
+    "analysis.points": ("fit_points",),
+    "analysis.simulation": ("Simulation",),
+    "api": ("analyze", "measure_step_one"),
+    "evidence.exhibit": ("Exhibit",),
+    "reading.files": ("read_table",),
+    "records.errors": ("InputError",),
+    "records.findings": ("Findings",),
+    "records.law": ("ScalingLaw",),
+    "records.reading": ("ReadOptions",),
+    "records.roles": ("Comparison", "Roles"),
+    "records.settings": ("ContestedModel", "FitSettings", "PointsSettings", "Settings"),
 }
 
 

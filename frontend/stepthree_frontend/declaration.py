@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from stepthree.analysis.elsewhere import PointsSettings
-from stepthree.errors import InputError
-from stepthree.settings import ContestedModel, FitSettings, Settings
-from stepthree.tables.roles import Comparison, Roles
-from stepthree.tables.wording import quoted
+from stepthree.records.errors import InputError
+from stepthree.records.roles import Comparison, Roles
+from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
+from stepthree.records.wording import quoted
 from stepthree_backend.analyses.schemas import Proposal
 from stepthree_frontend.forms import Fields, as_percentage, flattened
 

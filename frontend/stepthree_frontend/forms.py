@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.errors import ForbiddenError, NotFoundError
 from stepthree_backend.web.errors import explain
 

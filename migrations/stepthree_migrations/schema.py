@@ -10,7 +10,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, Engine
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 
 LOCK_KEY = 0x53544550
 

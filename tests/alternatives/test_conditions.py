@@ -7,8 +7,8 @@ import pytest
 from scipy.special import expit, logit
 
 from stepthree import ContestedModel, Roles, Settings
-from stepthree.alternatives.conditions import Examiner
-from stepthree.inference.contest import Contest, fix_terms
+from stepthree.alternatives.conditions import ConfirmingTest
+from stepthree.inference.contest import Contest, fix_criteria
 from stepthree.inference.measures import loss
 from stepthree.inference.part import Part
 
@@ -30,9 +30,9 @@ def rows(seed, count=4000, bias=0.0, levels=None):
     return Part(features, outcome, group, place, place, np.empty((count, 0), int), score, score, selected)
 
 
-def examiner(seen, test, performance="loss", **settings):
-    terms = fix_terms(seen, Settings(roles=ROLES, **settings), performance)
-    return Examiner(Contest(test, terms, testing=True))
+def confirming(seen, test, performance="loss", **settings):
+    criteria = fix_criteria(seen, Settings(roles=ROLES, **settings), performance)
+    return ConfirmingTest(Contest(test, criteria, testing=True))
 
 
 def failed(judge, logits):
@@ -45,8 +45,8 @@ def failed(judge, logits):
 @pytest.mark.parametrize("performance", MEASURES)
 def test_a_truly_better_model_passes_unless_its_reduction_is_too_small(performance):
     seen, test = rows(0, bias=0.6), rows(1, bias=0.6)
-    assert failed(examiner(seen, test, performance), test.features[:, 0]) == []
-    strict = examiner(seen, test, performance, least_reduction=0.9)
+    assert failed(confirming(seen, test, performance), test.features[:, 0]) == []
+    strict = confirming(seen, test, performance, least_reduction=0.9)
     assert failed(strict, test.features[:, 0]) == ["least reduction"]
 
 
@@ -54,14 +54,14 @@ def test_a_truly_better_model_passes_unless_its_reduction_is_too_small(performan
 def test_a_fairer_model_passes_only_within_the_margin(performance):
     seen, test = rows(0), rows(1)
     fairer = test.features @ [1, 0.4]
-    assert failed(examiner(seen, test, performance, margin=0.02), fairer) == ["performance"]
-    assert failed(examiner(seen, test, performance, margin=0.4), fairer) == []
+    assert failed(confirming(seen, test, performance, margin=0.02), fairer) == ["performance"]
+    assert failed(confirming(seen, test, performance, margin=0.4), fairer) == []
 
 
 def test_a_gap_reversed_and_widened_fails():
     test = rows(1)
-    assert "reversal" in failed(examiner(rows(0), test), test.features @ [1, 0.95])
-    assert "reversal" not in failed(examiner(rows(0), test), test.features @ [1, 0.5])
+    assert "reversal" in failed(confirming(rows(0), test), test.features @ [1, 0.95])
+    assert "reversal" not in failed(confirming(rows(0), test), test.features @ [1, 0.5])
 
 
 DISGUISES = {
@@ -80,7 +80,7 @@ def test_the_contested_score_in_disguise_is_no_alternative_even_with_a_wide_marg
     for seed in range(1, 41):
         test = rows(seed, 2000, levels=10)
         logits = DISGUISES[disguise](logit(test.score), np.random.default_rng([seed, 1]))
-        passes += not failed(examiner(seen, test, performance, margin=0.9), logits)
+        passes += not failed(confirming(seen, test, performance, margin=0.9), logits)
     assert passes <= (2 if disguise == "noise" else 0)
 
 
@@ -89,7 +89,7 @@ def test_shrinking_is_no_alternative_to_a_stated_point_either():
     scores = expit(seen.features[:, 0])
     gap = scores[seen.group == 0].mean() - scores[seen.group == 1].mean()
     stated = ContestedModel(loss=loss(logit(scores), seen.outcome).value, gap=gap, rows=50_000)
-    judge = examiner(seen, test, margin=0.5, contested=stated)
+    judge = confirming(seen, test, margin=0.5, contested=stated)
     assert failed(judge, logit(0.25 + expit(test.features[:, 0]) / 2)) == ["disparity"]
     assert failed(judge, test.features @ [1, 0.3]) == []
 
@@ -102,13 +102,13 @@ def test_the_scale_of_a_score_is_not_charged_to_the_contested_model(scale):
 
     test = rows(1, 20_000)
     true_loss = loss(logit(test.score), test.outcome).value
-    contest = examiner(rescaled(rows(0)), rescaled(test)).contest
+    contest = confirming(rescaled(rows(0)), rescaled(test)).contest
     assert contest.loss.value == pytest.approx(true_loss, abs=0.0005)
 
 
 def test_putting_another_group_further_behind_is_noticed():
     test = rows(1)
-    judge, other = examiner(rows(0), test), (test.features[:, 1] > 0.5).astype(int)
+    judge, other = confirming(rows(0), test), (test.features[:, 1] > 0.5).astype(int)
     wider, narrower = (judge.conditions(test.features @ [1, weight]).selection for weight in (-0.3, 0.3))
     assert judge.worsens(wider, other)
     assert not judge.worsens(narrower, other)
@@ -124,7 +124,7 @@ def test_the_error_of_the_disparity_check_covers_what_chance_buys_against_a_weak
         outcome = (random.random(len(place)) < expit(0.6 * merit)).astype(int)
         others, selected = np.empty((len(place), 0), int), (merit > 0).astype(float)
         test = Part(merit[:, None], outcome, group, place, place, others, selected=selected)
-        judge, moved = examiner(test, test, "accuracy"), np.flatnonzero(random.random(len(place)) < 0.15)
+        judge, moved = confirming(test, test, "accuracy"), np.flatnonzero(random.random(len(place)) < 0.15)
         merit[moved] = merit[random.permutation(moved)]
         checks.append(judge.checks(judge.conditions(merit))[1])
     spread = np.std([check.estimate for check in checks])

@@ -11,11 +11,11 @@ from stepthree import Settings
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.drivers import find_drivers
 from stepthree.alternatives.linear import fit_linear
-from stepthree.alternatives.models import Shortlist
 from stepthree.analysis.execution import search_family
-from stepthree.errors import CancelledError
-from stepthree.inference.contest import fix_terms
-from tests.alternatives.test_conditions import ROLES, examiner, failed, rows
+from stepthree.inference.contest import fix_criteria
+from stepthree.records.errors import CancelledError
+from stepthree.records.models import Shortlist
+from tests.alternatives.test_conditions import ROLES, confirming, failed, rows
 
 
 def part(seed, count):
@@ -29,8 +29,8 @@ def part(seed, count):
 @pytest.fixture(scope="module")
 def search():
     training, validation = part(0, 3000), part(1, 1500)
-    terms = fix_terms(training + validation, Settings(roles=ROLES), "loss")
-    return Search(training, validation, terms, 8000, ("merit", "proxy", "noise"))
+    criteria = fix_criteria(training + validation, Settings(roles=ROLES), "loss")
+    return Search(training, validation, criteria, 8000, ("merit", "proxy", "noise"))
 
 
 @pytest.mark.parametrize("family", ["linear", "trees", "correction"])
@@ -41,9 +41,9 @@ def test_a_family_finds_the_alternative_that_exists(search, family):
         search.validation,
         part(2, 8000),
     )
-    best = max(candidates, key=lambda c: search.promise(c.logits(validation.features, validation.score)))
+    best = max(candidates, key=lambda c: search.merit(c.logits(validation.features, validation.score)))
     assert best.family == family
-    assert failed(examiner(search.seen, test), best.logits(test.features, test.score)) == []
+    assert failed(confirming(search.seen, test), best.logits(test.features, test.score)) == []
 
 
 def test_the_feature_that_drives_the_gap_is_named_and_removed(search):
@@ -62,10 +62,10 @@ def test_a_constant_model_and_one_that_worsens_a_declared_group_are_no_candidate
     watched = replace(
         search,
         validation=replace(validation, others=low_merit[:, None]),
-        terms=replace(search.terms, declared=(0,)),
+        criteria=replace(search.criteria, declared=(0,)),
     )
-    assert search.promise(np.zeros(len(validation))) == watched.promise(fairer) == -np.inf
-    assert search.promise(fairer) > -3
+    assert search.merit(np.zeros(len(validation))) == watched.merit(fairer) == -np.inf
+    assert search.merit(fairer) > -3
 
 
 def test_exported_trees_give_the_scores_of_lightgbm(search):

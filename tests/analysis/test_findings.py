@@ -5,8 +5,9 @@ import polars as pl
 import pytest
 
 from stepthree import Exhibit, Findings
-from stepthree.analysis.exploration import WhatIf, explore
-from stepthree.validity import METHOD_VERSION
+from stepthree.analysis.exploration import explore
+from stepthree.records.exploration import WhatIf
+from stepthree.records.validity import METHOD_VERSION
 
 NO_SCORE = {"score": None, "cutoff": None, "exclude": ["score"]}
 

@@ -3,8 +3,8 @@
 import pytest
 
 from stepthree import Settings
-from stepthree.analysis.estimate import processor_seconds
 from stepthree.analysis.planner import plan_grid
+from stepthree.analysis.timing import processor_seconds
 from tests.support.tables import QUICK
 
 

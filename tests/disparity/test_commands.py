@@ -8,11 +8,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_cli.disparity import disparity
 from stepthree_cli.inputs import CommandInputs, with_inputs
 from stepthree_cli.preview import preview
-from tests.tables.samples import applicants, as_text
+from tests.support.samples import applicants, as_text
 
 GROUPS = ["--group", "race", "--protected", "Black", "--reference", "White"]
 

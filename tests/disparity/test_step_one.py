@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from stepthree.disparity import statistics
-from stepthree.disparity.results import GroupRate
 from stepthree.disparity.step_one import measure_disparity
-from stepthree.tables.roles import Comparison
-from stepthree.tables.sample import draw_sample
-from tests.tables.samples import loans, roles, table_of
+from stepthree.records.disparity import GroupRate
+from stepthree.records.roles import Comparison
+from stepthree.sample.draw import draw_sample
+from tests.support.samples import loans, roles, table_of
 
 DECIDED = {
     "outcome": None,

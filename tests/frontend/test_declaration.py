@@ -6,10 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stepthree.analysis.elsewhere import PointsSettings
-from stepthree.errors import InputError
-from stepthree.settings import ContestedModel, FitSettings, Settings
-from stepthree.tables.roles import Comparison, Roles
+from stepthree.records.errors import InputError
+from stepthree.records.roles import Comparison, Roles
+from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
 from stepthree_backend.analyses.schemas import Proposal
 from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings
 from stepthree_frontend.forms import Fields

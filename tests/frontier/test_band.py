@@ -5,7 +5,7 @@ import pytest
 
 from stepthree.frontier.band import Band
 from stepthree.frontier.learning import run_backtest
-from stepthree.frontier.results import CellCurve, Curves, Vertex
+from stepthree.records.frontier import CellCurve, Curves, Vertex
 
 GAPS = np.linspace(0, 0.2, 5)
 ROWS = (500, 1000, 2000, 4000, 8000)

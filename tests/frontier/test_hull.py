@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull
 
 from stepthree import Simulation
 from stepthree.frontier.hull import budget_view, exact_view, lower_hull
-from stepthree.frontier.tilt import expected_loss, gap_weight, tilt, true_frontier
+from stepthree.inference.tilt import expected_loss, gap_weight, tilt, true_frontier
 
 
 @given(st.integers(0, 10_000), st.integers(3, 60))

@@ -5,7 +5,7 @@ import lzma
 
 import pytest
 
-from stepthree.report.replay import differences
+from stepthree.evidence.replay import differences
 from tests.recorded.spread import ANALYSES, RECORDED, run, write_tables
 
 

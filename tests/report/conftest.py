@@ -3,8 +3,9 @@
 import pytest
 
 from stepthree import PointsSettings, ScalingLaw, Settings, analyze, fit_points, read_table
-from stepthree.analysis.exploration import WhatIf, explore
-from stepthree.validity import ErrorRates, Rate
+from stepthree.analysis.exploration import explore
+from stepthree.records.exploration import WhatIf
+from stepthree.records.validity import ErrorRates, Rate
 from tests.report.reading import MARKUP
 from tests.support.tables import small_table
 

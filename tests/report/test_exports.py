@@ -8,9 +8,9 @@ import fastexcel
 import pytest
 from PIL import Image
 
+from stepthree.records.filing import Filing
 from stepthree.report.document import exhibits_of
 from stepthree.report.exports import chart_images, tables_workbook
-from stepthree.report.filing import Filing
 from tests.report.reading import MARKUP
 
 

@@ -9,10 +9,10 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
+from stepthree.records.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.report.blocks import Table
 from stepthree.report.document import build_sections, exhibits_of, numbered_titles
-from stepthree.report.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.report.pdf import check_printable, render_report
 from stepthree.report.summary import summarize
 from tests.report.reading import MARKUP, opened, pages, squeezed, text

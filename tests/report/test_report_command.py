@@ -10,8 +10,8 @@ import typer
 from typer.testing import CliRunner
 
 from stepthree import Findings, InputError, ReadOptions, Settings, analyze, read_table
+from stepthree.records.filing import Filing
 from stepthree.report.commands import analyze_command, fit_command
-from stepthree.report.filing import Filing
 from stepthree_cli.main import app
 from stepthree_cli.report import report
 from tests.report.reading import text

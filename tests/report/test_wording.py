@@ -7,15 +7,13 @@ import numpy as np
 import pytest
 
 from stepthree.analysis import verdict
-from stepthree.disparity import step_one
-from stepthree.disparity.results import GroupRate
-from stepthree.frontier.band import FARTHEST_REACH
+from stepthree.records.disparity import GroupRate
+from stepthree.records.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.report import numbers, terms
 from stepthree.report.discovery import discovery_requests
 from stepthree.report.document import build_sections, tables_of
-from stepthree.report.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.report.summary import NOT_SHOWN_MEANS, UNADJUSTED, UNMEASURED, describe_disparity, summarize
-from stepthree.tables.caveats import row_caveats
+from stepthree.sample.caveats import row_caveats
 
 
 def section(findings, key, **more):
@@ -225,11 +223,6 @@ def test_numbers():
         "over a trillion",
         "undefined",
     ]
-
-
-def test_quoted_thresholds_are_the_analysis_s_own():
-    quoted = terms.LEAST_GROUP, terms.LEAST_TEST_ROWS, terms.FARTHEST_REACH
-    assert quoted == (step_one.TOO_FEW, verdict.LEAST_TEST_ROWS, FARTHEST_REACH)
 
 
 def test_the_words_load_without_the_typesetter():

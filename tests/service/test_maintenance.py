@@ -7,7 +7,7 @@ from uuid import UUID
 import pytest
 from alembic import command
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.accounts.credentials import authenticate
 from stepthree_backend.accounts.service import issue_setup_link
 from stepthree_backend.analyses.results import get_findings

@@ -9,12 +9,13 @@ import pytest
 import torch
 from torch import nn
 
-from stepthree.errors import CancelledError
-from stepthree.simulation import Simulation
+from stepthree.analysis.simulation import Simulation
+from stepthree.records.errors import CancelledError
+from stepthree.records.units import PILOT_PENALTIES
 from stepthree.training import sweep as sweep_module
 from stepthree.training.batches import DeviceRows, row_order
 from stepthree.training.penalties import place_penalties
-from stepthree.training.recipe import PILOT_PENALTIES, Member, Recipe, Rows, count_parameters, sweep_recipe
+from stepthree.training.recipe import Member, Recipe, Rows, count_parameters, sweep_recipe
 from stepthree.training.stack import initial_weights
 from stepthree.training.sweep import run_sweep, stack_size
 from stepthree.training.trainer import train_stack

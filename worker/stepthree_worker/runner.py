@@ -9,7 +9,7 @@ from uuid import UUID
 
 from sqlalchemy.exc import OperationalError
 
-from stepthree.errors import CancelledError, InputError
+from stepthree.records.errors import CancelledError, InputError
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import DISK_FULL, is_disk_full
 from stepthree_backend.jobs.attempts import Attempt, claim, failure, release, settle

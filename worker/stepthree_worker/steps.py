@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, undefer_group
 
-from stepthree.analysis.units import UnitResult
-from stepthree.settings import Settings
+from stepthree.records.settings import Settings
+from stepthree.records.units import UnitResult
 from stepthree_backend.analyses.lifecycle import RESULT_FILES, finish
 from stepthree_backend.analyses.models import Analysis, AnalysisFile, AnalysisPoint
 from stepthree_backend.analyses.schemas import TrainedPoint
@@ -67,7 +67,7 @@ def load_prepared(path: Path) -> "Prepared":
 
 
 def read(task: Task) -> Outcome:
-    from stepthree.tables.reading import read_table
+    from stepthree.reading.files import read_table
 
     with task.deployment.transaction() as db:
         upload = db.get_one(Dataset, task.job.dataset_id)
@@ -86,7 +86,7 @@ def read(task: Task) -> Outcome:
 
 def prepare(task: Task) -> Outcome:
     from stepthree.analysis.prepared import prepare
-    from stepthree.tables.sentences import SentenceEncoder
+    from stepthree.features.sentences import SentenceEncoder
     from stepthree_backend.analyses.checking import check_of, load_inputs
 
     with task.deployment.transaction() as db:
@@ -154,7 +154,7 @@ def train(task: Task) -> Outcome:
 
 def conclude(task: Task) -> Outcome:
     from stepthree.analysis.conclusion import conclude
-    from stepthree.report.evidence import write_evidence
+    from stepthree.evidence.bundle import write_evidence
 
     prepared, (results, models) = task.prepared(), task.trained()
     findings = conclude(prepared, results, models)

@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import delete, or_, select, update
 from sqlalchemy.orm import Session
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.accounts.links import issue_link
 from stepthree_backend.accounts.models import Credential, Link, User
 from stepthree_backend.accounts.schemas import IssuedLink, UserChange, UserView

@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.accounts.administration import require_admin
 from stepthree_backend.accounts.links import find_link, issue_link, spend_link
 from stepthree_backend.accounts.models import Link, User

@@ -3,7 +3,7 @@
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.accounts.links import find_link, issue_link, spend_link
 from stepthree_backend.accounts.models import Credential, Link, User
 from stepthree_backend.accounts.passwords import check_password, forget_attempts, hash_password

@@ -4,8 +4,9 @@ from uuid import UUID
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 
-from stepthree.analysis.exploration import Exploration, WhatIf, explore
-from stepthree.findings import Findings
+from stepthree.analysis.exploration import explore
+from stepthree.records.exploration import Exploration, WhatIf
+from stepthree.records.findings import Findings
 from stepthree_backend.analyses import comparison, elsewhere, example, results, service
 from stepthree_backend.analyses.schemas import (
     AnalysisSummary,

@@ -3,10 +3,11 @@
 from threading import BoundedSemaphore
 from uuid import UUID
 
-from stepthree.analysis.estimate import estimate_seconds
-from stepthree.analysis.review import Inputs, Review
-from stepthree.tables.reading import read_table
-from stepthree.tables.table import Table
+from stepthree.analysis.review import Inputs
+from stepthree.analysis.timing import estimate_seconds
+from stepthree.reading.files import read_table
+from stepthree.reading.table import Table
+from stepthree.records.review import Review
 from stepthree_backend.analyses.schemas import Check, Reading, Readings
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.workers import count_workers
@@ -40,6 +41,6 @@ def check_of(deployment: Deployment, review: Review) -> Check:
         grid=review.grid,
         performance=review.performance,
         notes=review.notes,
-        estimate_seconds=estimate_seconds(review, max(workers, 1)),
+        estimate_seconds=estimate_seconds(review.work, max(workers, 1)),
         workers=workers,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
-from stepthree.findings import Findings
+from stepthree.records.findings import Findings
 from stepthree.report.numbers import count, decimal, nats, out_of, percent, setting
 from stepthree.report.terms import FINDINGS, MEASURES
 from stepthree_backend.actor import Actor

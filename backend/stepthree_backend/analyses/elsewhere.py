@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from stepthree.analysis.elsewhere import fit_points
+from stepthree.analysis.points import fit_points
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.checking import load_inputs, whole_table
@@ -15,7 +15,7 @@ from stepthree_backend.files.store import seal
 
 
 def fit_uploaded_points(actor: Actor, case_id: UUID, new: NewFit) -> AnalysisView:
-    from stepthree.report.evidence import write_evidence
+    from stepthree.evidence.bundle import write_evidence
 
     deployment = actor.deployment
     with deployment.transaction() as db:

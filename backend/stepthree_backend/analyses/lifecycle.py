@@ -6,7 +6,7 @@ from typing import get_args
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
-from stepthree.findings import Finding
+from stepthree.records.findings import Finding
 from stepthree_backend.accounts.schemas import UserView
 from stepthree_backend.analyses.models import Analysis, AnalysisFile
 from stepthree_backend.analyses.schemas import ResultFile

@@ -4,9 +4,8 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.analysis.elsewhere import PointsSettings
-from stepthree.findings import Finding
-from stepthree.settings import Settings
+from stepthree.records.findings import Finding
+from stepthree.records.settings import PointsSettings, Settings
 from stepthree_backend.analyses.schemas import AnalysisState, Check, Readings, TrainedPoint
 from stepthree_backend.database import Base, RecordText, utc_now
 

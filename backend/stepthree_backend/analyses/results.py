@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from stepthree.findings import Findings
+from stepthree.records.findings import Findings
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.lifecycle import log_run
 from stepthree_backend.analyses.models import Analysis, AnalysisFile, AnalysisPoint

@@ -2,14 +2,13 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from stepthree.analysis.elsewhere import PointsSettings
-from stepthree.analysis.units import Grid, Point
-from stepthree.disparity.results import StepOne
-from stepthree.findings import Finding
-from stepthree.record import Record
-from stepthree.settings import Performance, Settings
-from stepthree.tables.options import ReadOptions
-from stepthree.tables.summary import DataSummary
+from stepthree.records.base import Record
+from stepthree.records.data import DataSummary
+from stepthree.records.disparity import StepOne
+from stepthree.records.findings import Finding
+from stepthree.records.reading import ReadOptions
+from stepthree.records.settings import Performance, PointsSettings, Settings
+from stepthree.records.units import Grid, Point
 from stepthree_backend.jobs.schemas import JobKind, JobState
 from stepthree_backend.schemas import Body, Name, View
 

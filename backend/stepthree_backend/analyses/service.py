@@ -5,9 +5,9 @@ from uuid import UUID
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from stepthree.analysis.elsewhere import PointsSettings
 from stepthree.analysis.review import review
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
+from stepthree.records.settings import PointsSettings
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.checking import check_of, load_inputs, whole_table

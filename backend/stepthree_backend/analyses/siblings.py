@@ -3,10 +3,9 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
-from stepthree.analysis.elsewhere import PointsSettings
-from stepthree.report.filing import OtherAnalysis
+from stepthree.records.filing import OtherAnalysis
+from stepthree.records.settings import PointsSettings, Settings
 from stepthree.report.terms import contested_size, declaration
-from stepthree.settings import Settings
 from stepthree_backend.analyses.models import Analysis
 
 

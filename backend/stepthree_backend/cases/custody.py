@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.models import Analysis
 from stepthree_backend.audit.chain import log

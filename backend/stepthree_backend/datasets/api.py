@@ -3,7 +3,7 @@ from uuid import UUID
 from fastapi import APIRouter, Request
 from fastapi.responses import FileResponse
 
-from stepthree.tables.options import ReadOptions
+from stepthree.records.reading import ReadOptions
 from stepthree_backend.datasets import service
 from stepthree_backend.datasets.schemas import DatasetSummary, DatasetView
 from stepthree_backend.paging import Page

@@ -4,8 +4,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import BigInteger, ForeignKey, Text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.tables.options import ReadOptions
-from stepthree.tables.summary import Preview
+from stepthree.records.reading import Preview, ReadOptions
 from stepthree_backend.database import Base, RecordText, utc_now
 from stepthree_backend.datasets.schemas import DatasetState
 

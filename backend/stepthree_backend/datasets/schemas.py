@@ -2,8 +2,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from stepthree.tables.options import ReadOptions
-from stepthree.tables.summary import Preview
+from stepthree.records.reading import Preview, ReadOptions
 from stepthree_backend.schemas import View
 
 DatasetState = Literal["reading", "ready", "failed"]

@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from stepthree.tables.options import ReadOptions
+from stepthree.records.reading import ReadOptions
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import find_part, lock_part, open_case, role_in

@@ -4,7 +4,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.analysis.units import Unit, UnitResult
+from stepthree.records.units import Unit, UnitResult
 from stepthree_backend.database import Base, RecordText
 from stepthree_backend.jobs.schemas import JobKind, JobState
 

@@ -4,7 +4,7 @@ from uuid import UUID
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from stepthree.report.filing import Filing
+from stepthree.records.filing import Filing
 from stepthree_backend.reports import filings
 from stepthree_backend.reports.handouts import MEDIA_TYPES, HandoutName, hand_out
 from stepthree_backend.web.auth import ApiActor

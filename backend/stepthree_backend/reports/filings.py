@@ -6,7 +6,7 @@ from uuid import UUID
 
 from sqlalchemy.orm import Session
 
-from stepthree.report.filing import Filing, OtherAnalysis
+from stepthree.records.filing import Filing, OtherAnalysis
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.models import Analysis

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 from uuid import UUID
 
-from stepthree.findings import Findings
+from stepthree.records.findings import Findings
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.lifecycle import log_run
 from stepthree_backend.analyses.models import Analysis
@@ -106,7 +106,7 @@ def _write_report(material: _Material, path: Path) -> None:
 
 
 def _write_evidence(material: _Material, path: Path) -> None:
-    from stepthree.report.evidence import repack_evidence
+    from stepthree.evidence.bundle import repack_evidence
 
     report = path.with_name("report.pdf")
     _write_report(material, report)

@@ -3,7 +3,7 @@ from uuid import UUID
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.report.filing import Filing
+from stepthree.records.filing import Filing
 from stepthree_backend.database import Base, RecordText
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend import errors
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 from stepthree_backend.actor import Actor
 from stepthree_backend.datasets.schemas import DatasetView
 from stepthree_backend.datasets.service import check_may_upload, create_dataset

@@ -1,1 +1,1 @@
-"""The search for an alternative model, its one confirming test, and the exhibit."""
+"""The search for an alternative model, and its one confirming test."""

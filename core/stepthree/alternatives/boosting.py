@@ -3,8 +3,8 @@
 import lightgbm
 import numpy as np
 
-from stepthree.alternatives.models import Tree, Trees
-from stepthree.arrays import Floats, Ints
+from stepthree.records.arrays import Floats, Ints
+from stepthree.records.models import Tree, Trees
 
 _COMMON = {
     "num_threads": 1,

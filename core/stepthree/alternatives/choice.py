@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
-from stepthree.alternatives.conditions import Conditions, Examiner
-from stepthree.arrays import Floats
-from stepthree.inference.contest import Contest, Terms
+from stepthree.alternatives.conditions import Conditions, ConfirmingTest
+from stepthree.inference.contest import Contest, Criteria
 from stepthree.inference.estimate import Estimate, Z
 from stepthree.inference.part import Part
+from stepthree.records.arrays import Floats
 
 _CAUTION = 3.0
 """A candidate is worth its reduction times its chance of passing raised to this power.
@@ -27,7 +27,7 @@ class Search:
 
     training: Part
     validation: Part
-    terms: Terms
+    criteria: Criteria
     test_rows: int
     feature_of: tuple[str, ...]
     """The feature behind each encoded input."""
@@ -37,24 +37,26 @@ class Search:
         return self.training + self.validation
 
     @cached_property
-    def examiner(self) -> Examiner:
-        return Examiner(Contest(self.validation, self.terms, testing=False))
+    def confirming(self) -> ConfirmingTest:
+        return ConfirmingTest(Contest(self.validation, self.criteria, testing=False))
 
-    def promise(self, logits: Floats) -> float:
+    def merit(self, logits: Floats) -> float:
         """How much a model with these log odds on the validation rows is worth testing; −∞ if it may not be.
 
         It is a logarithm, so that hopeless candidates still rank by how near they come.
         """
-        examiner = self.examiner
+        confirming = self.confirming
         if np.ptp(logits) == 0:
             return -np.inf
-        conditions = examiner.conditions(logits)
+        conditions = confirming.conditions(logits)
         others = self.validation.others
-        if any(examiner.worsens(conditions.selection, others[:, place]) for place in self.terms.declared):
+        if any(
+            confirming.worsens(conditions.selection, others[:, place]) for place in self.criteria.declared
+        ):
             return -np.inf
         # The reduction is a condition on the estimate alone, so it needs no room for a confidence bound.
-        gap, kept = examiner.contested_gap, 1 - conditions.chance_reduction
-        worthwhile = conditions.disparity + gap * (1 - self.terms.least_reduction - kept)
+        gap, kept = confirming.contested_gap, 1 - conditions.chance_reduction
+        worthwhile = conditions.disparity + gap * (1 - self.criteria.least_reduction - kept)
         forecasts = [
             self._forecast(conditions.performance, conditions, Z, modelled=True),
             min(
@@ -69,15 +71,22 @@ class Search:
         self, estimate: Estimate, conditions: Conditions, bar: float, modelled: bool = False
     ) -> float:
         """The normal score of the chance that `estimate` will be `bar` standard errors above zero."""
-        rows, belief = self.validation, self.examiner.contest.belief
-        here = rows.sampling.error(Estimate(0, estimate.influence, estimate.swing), conditions.belief) ** 2
+        rows, probabilities = self.validation, self.confirming.contest.probabilities
+        here = (
+            rows.sampling.error(
+                Estimate(0, estimate.influence, estimate.outcome_effect), conditions.probabilities
+            )
+            ** 2
+        )
         there = here * len(rows) / self.test_rows
         value = estimate.value
-        if modelled and belief is not None:
+        if modelled and probabilities is not None:
             # The contested model's own probabilities foretell the cost with far less noise than these few
             # outcomes measure it. The outcomes overrule them only so far as they clearly disagree.
-            surprise = float(np.mean(estimate.swing * (rows.outcome - belief)))
-            noise = float(np.mean(np.square(estimate.swing) * belief * (1 - belief))) / len(rows)
+            surprise = float(np.mean(estimate.outcome_effect * (rows.outcome - probabilities)))
+            noise = float(
+                np.mean(np.square(estimate.outcome_effect) * probabilities * (1 - probabilities))
+            ) / len(rows)
             doubt = (_SURPRISE if surprise > 0 else 1) ** 2 * noise
             trust = max(1 - doubt / surprise**2, 0) if surprise else 0
             value -= (1 - trust) * surprise

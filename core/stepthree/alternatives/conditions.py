@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, ndtr
 
-from stepthree.alternatives.results import Check
-from stepthree.arrays import PROTECTED, REFERENCE, Floats, Ints
 from stepthree.inference import measures
 from stepthree.inference.contest import Contest
 from stepthree.inference.estimate import Estimate, Z
 from stepthree.inference.measures import Selection
+from stepthree.records.alternatives import Check
+from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -27,24 +27,24 @@ class Conditions:
     chance_reduction: float
     selection: Selection | None
     """At matched volume; None where the contested decisions are unknown."""
-    belief: Floats
+    probabilities: Floats
     """The probabilities behind the implied variances."""
 
 
-class Examiner:
+class ConfirmingTest:
     """Holds candidates to the contested model on the contest's rows."""
 
     def __init__(self, contest: Contest) -> None:
-        self.contest, self._rows, self._terms = contest, contest.rows, contest.terms
-        self._allowed = contest.least_allowed(self._terms.performance)
-        self._contested, chance = contest.standard(self._terms.performance)
+        self.contest, self._rows, self._criteria = contest, contest.rows, contest.criteria
+        self._allowed = contest.least_allowed(self._criteria.performance)
+        self._contested, chance = contest.standard(self._criteria.performance)
         self.advantage = self._contested - chance
 
     @cached_property
     def contested_gap(self) -> Estimate:
         """The decision gap, signed as fixed beforehand, where decisions are known, else the score gap."""
         if self.contest.selection is not None:
-            return self.contest.selection.gap(self._rows.group) * self._terms.direction
+            return self.contest.selection.gap(self._rows.group) * self._criteria.direction
         if self.contest.score_gap is None:
             raise ValueError("Nothing is known of the contested model's gap.")
         return self.contest.score_gap
@@ -57,24 +57,24 @@ class Examiner:
         rows, contest = self._rows, self.contest
         selection = None if rows.selected is None else measures.match_volume(logits, rows.selected)
         accuracy = None if selection is None else selection.accuracy(rows.outcome)
-        if self._terms.performance == "accuracy" and accuracy is not None:
+        if self._criteria.performance == "accuracy" and accuracy is not None:
             performance = accuracy
-        elif self._terms.performance == "auc":
+        elif self._criteria.performance == "auc":
             performance = measures.auc(logits, rows.outcome)
         else:
             performance = measures.loss(logits, rows.outcome) * -1
         cost = self._contested - performance
 
-        belief = expit(logits) if contest.belief is None else contest.belief
+        probabilities = expit(logits) if contest.probabilities is None else contest.probabilities
         if selection is not None and accuracy is not None:
-            gap = selection.gap(rows.group) * self._terms.direction
+            gap = selection.gap(rows.group) * self._criteria.direction
             # Reassigning a share of the rows at random gives up that share of both advantage and gap.
             contested, lottery = self._accuracies
-            by_chance = self._by_chance(contested - accuracy, contested - lottery, 1, belief)
+            by_chance = self._by_chance(contested - accuracy, contested - lottery, 1, probabilities)
         else:
-            gap = measures.score_gap(expit(logits), rows.group) * self._terms.direction
+            gap = measures.score_gap(expit(logits), rows.group) * self._criteria.direction
             # To second order, the cost of shrinking scores grows with the square of the share removed.
-            by_chance = self._by_chance(cost, self.advantage, 0.5, belief)
+            by_chance = self._by_chance(cost, self.advantage, 0.5, probabilities)
         theirs = self.contested_gap
         return Conditions(
             performance=performance - self._allowed,
@@ -84,10 +84,12 @@ class Examiner:
             reduction=1 - abs(gap.value) / theirs.value if theirs.value > 0 else None,
             chance_reduction=by_chance.value,
             selection=selection,
-            belief=belief,
+            probabilities=probabilities,
         )
 
-    def _by_chance(self, cost: Estimate, advantage: Estimate, power: float, belief: Floats) -> Estimate:
+    def _by_chance(
+        self, cost: Estimate, advantage: Estimate, power: float, probabilities: Floats
+    ) -> Estimate:
         """(cost / advantage) ** power, held within [0, 1].
 
         That has a corner at no cost, so the error follows its chord up to the ratio's upper bound.
@@ -96,7 +98,7 @@ class Examiner:
             return Estimate(0.0)
         ratio = cost.value / advantage.value
         noise = (cost - advantage * ratio) * (1 / advantage.value)
-        reach = max(Z * self._rows.sampling.error(noise, belief), 1e-12)
+        reach = max(Z * self._rows.sampling.error(noise, probabilities), 1e-12)
         share, most = np.clip([ratio, ratio + reach], 0, 1) ** power
         return Estimate(float(share)) + noise.centered() * float((most - share) / reach)
 
@@ -105,7 +107,7 @@ class Examiner:
         checks = []
         for name in ("performance", "disparity", "reversal"):
             estimate: Estimate = getattr(conditions, name)
-            error = self._rows.sampling.error(estimate, conditions.belief)
+            error = self._rows.sampling.error(estimate, conditions.probabilities)
             lower = estimate.value - Z * error
             # Rounding error is no evidence: a candidate that changes nothing must not pass on it.
             passed = lower > 1e-12
@@ -123,7 +125,9 @@ class Examiner:
         return tuple(checks)
 
     def passes(self, conditions: Conditions, checks: tuple[Check, ...]) -> bool:
-        worthwhile = conditions.reduction is not None and conditions.reduction >= self._terms.least_reduction
+        worthwhile = (
+            conditions.reduction is not None and conditions.reduction >= self._criteria.least_reduction
+        )
         return worthwhile and all(check.passed for check in checks)
 
     def worsens(self, selection: Selection | None, group: Ints) -> bool:

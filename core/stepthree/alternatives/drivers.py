@@ -3,8 +3,8 @@
 import numpy as np
 
 from stepthree.alternatives.choice import Search
-from stepthree.alternatives.results import Driver
 from stepthree.inference.measures import gap_weights
+from stepthree.records.alternatives import Driver
 
 
 def find_drivers(search: Search) -> tuple[Driver, ...]:

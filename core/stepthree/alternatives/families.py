@@ -9,13 +9,13 @@ from stepthree.alternatives import boosting
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.drivers import find_drivers
 from stepthree.alternatives.linear import fit_linear, linear_logits
-from stepthree.alternatives.models import Candidate, Dense, Layer, Shortlist
-from stepthree.alternatives.results import Family
 from stepthree.alternatives.teachers import Teacher, estimate_gap_weights, estimate_logits, teachers
-from stepthree.arrays import Floats
-from stepthree.errors import CancelledError
 from stepthree.inference import measures
-from stepthree.inference.calibration import Calibration
+from stepthree.records.alternatives import Family
+from stepthree.records.arrays import Floats
+from stepthree.records.calibration import Calibration
+from stepthree.records.errors import CancelledError
+from stepthree.records.models import Candidate, Dense, Layer, Shortlist
 
 _STRENGTHS = np.geomspace(0.03, 3, 17)
 _STUDENT_STRENGTHS = (1.0, 0.9, 1.1)
@@ -30,7 +30,7 @@ def search_family(search: Search, family: Family, should_stop: Callable[[], bool
     elif family == "reduced":
         found = _reduced(search)
     else:
-        calibration = search.terms.calibrations[0] if family == "correction" else None
+        calibration = search.criteria.calibrations[0] if family == "correction" else None
         inputs, offset = _inputs(search, calibration)
         weights, auc = estimate_gap_weights(search, inputs)
         proxy_auc = auc if calibration is None else None
@@ -45,7 +45,7 @@ def search_family(search: Search, family: Family, should_stop: Callable[[], bool
 
 def _linear(search: Search) -> Iterator[Candidate]:
     rows, coefficients = search.training, None
-    weights = search.terms.direction * measures.gap_weights(rows.group)
+    weights = search.criteria.direction * measures.gap_weights(rows.group)
     for penalty in (0.0, *np.geomspace(0.01, 3, 14)):
         coefficients = fit_linear(rows.features, rows.outcome, pull=penalty * weights, start=coefficients)
         layer = Layer(weights=(tuple(coefficients[:-1]),), biases=(coefficients[-1],))
@@ -87,8 +87,8 @@ def _taught(
     student = boosting.Student(inputs)
     kind = "A sum" if offset is None else "A correction that is added to the contested score: a sum"
     for teacher in teachers(search, logits, weights):
-        promise, strength = _best_strength(search, teacher)
-        for factor in _STUDENT_STRENGTHS[: 1 if promise < _HOPELESS else None]:
+        merit, strength = _best_strength(search, teacher)
+        for factor in _STUDENT_STRENGTHS[: 1 if merit < _HOPELESS else None]:
             target = teacher.logits(strength * factor)
             model = student.imitate(target if offset is None else target - offset, _attention(search, target))
             yield Candidate(
@@ -100,11 +100,11 @@ def _taught(
 
 
 def _best_strength(search: Search, teacher: Teacher) -> tuple[float, float]:
-    """The promise and the strength. The range that both narrows the gap enough and passes can be slim."""
+    """The merit and the strength. The range that both narrows the gap enough and passes can be slim."""
 
     def best(strengths: Floats) -> tuple[float, float]:
         validation = slice(len(search.training), None)
-        return max((search.promise(teacher.logits(strength)[validation]), strength) for strength in strengths)
+        return max((search.merit(teacher.logits(strength)[validation]), strength) for strength in strengths)
 
     return best(best(_STRENGTHS)[1] * np.geomspace(0.8, 1.25, 7))
 
@@ -116,5 +116,5 @@ def _attention(search: Search, target: Floats) -> Floats:
     if search.seen.selected is not None:
         cutoff = np.median(target[measures.match_volume(target, search.seen.selected).boundary])
         near = np.exp(-0.5 * ((target - cutoff) / (0.5 * target.std() + 1e-9)) ** 2)
-        weights = (0.2 if search.terms.performance == "accuracy" else 1) * weights + near / near.mean()
+        weights = (0.2 if search.criteria.performance == "accuracy" else 1) * weights + near / near.mean()
     return weights

@@ -6,8 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from stepthree.alternatives.conditions import Conditions, Examiner
-from stepthree.alternatives.results import (
+from stepthree.alternatives.conditions import Conditions, ConfirmingTest
+from stepthree.alternatives.selection import Choice
+from stepthree.inference import measures
+from stepthree.inference.contest import Contest
+from stepthree.inference.estimate import Z
+from stepthree.inference.measures import Selection
+from stepthree.inference.part import Part
+from stepthree.records.alternatives import (
     Alternative,
     ComparisonImpact,
     Contested,
@@ -15,13 +21,8 @@ from stepthree.alternatives.results import (
     GroupFigures,
     GroupImpact,
 )
-from stepthree.alternatives.selection import Choice
-from stepthree.arrays import PROTECTED, REFERENCE, Flags, Floats
-from stepthree.inference import measures
-from stepthree.inference.contest import Contest
-from stepthree.inference.estimate import Z
-from stepthree.inference.measures import Selection
-from stepthree.inference.part import Labels, Part
+from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats
+from stepthree.records.review import Labels
 
 
 def describe_contested(contest: Contest) -> Contested:
@@ -31,7 +32,7 @@ def describe_contested(contest: Contest) -> Contested:
         allowed = -contest.least_allowed("loss").value
         figures |= {"loss": loss.value, "gap": gap.value}
         figures["shrinking_delta"] = gap.value * contest.shrinking_share(allowed - loss.value)
-        if contest.reading is not None or contest.terms.stated.rows is not None:
+        if contest.reading is not None or contest.criteria.stated.rows is not None:
             figures |= {
                 "loss_interval": rows.sampling.interval(loss),
                 "gap_interval": rows.sampling.interval(gap),
@@ -42,17 +43,19 @@ def describe_contested(contest: Contest) -> Contested:
     elif contest.selection is not None:
         figures |= {"form": "decision", "rows": len(rows)}
     else:
-        figures |= {"form": "stated", "rows": contest.terms.stated.rows}
+        figures |= {"form": "stated", "rows": contest.criteria.stated.rows}
     return Contested.model_validate(figures)
 
 
-def describe_alternative(choice: Choice, examiner: Examiner, comparisons: Sequence[Labels]) -> Alternative:
+def describe_alternative(
+    choice: Choice, confirming: ConfirmingTest, comparisons: Sequence[Labels]
+) -> Alternative:
     """Put the chosen candidate to its confirming test, and measure all else about it."""
-    contest, candidate, (primary, *others) = examiner.contest, choice.candidate, comparisons
+    contest, candidate, (primary, *others) = confirming.contest, choice.candidate, comparisons
     rows = contest.rows
     logits = candidate.logits(rows.features, rows.score)
-    conditions = examiner.conditions(logits)
-    checks = examiner.checks(conditions)
+    conditions = confirming.conditions(logits)
+    checks = confirming.checks(conditions)
     loss, gap = measures.loss(logits, rows.outcome), measures.score_gap(expit(logits), rows.group)
     before, after = contest.selection, conditions.selection
     frozen = Selection((expit(logits) > choice.cutoff).astype(float))
@@ -67,11 +70,11 @@ def describe_alternative(choice: Choice, examiner: Examiner, comparisons: Sequen
         "family": candidate.family,
         "description": candidate.description,
         "reads_contested_score": candidate.calibration is not None,
-        "passed": examiner.passes(conditions, checks),
+        "passed": confirming.passes(conditions, checks),
         "checks": checks,
         "reduction": conditions.reduction,
         "chance_reduction": conditions.chance_reduction,
-        "least_margin": _least_margin(examiner, conditions),
+        "least_margin": _least_margin(confirming, conditions),
         "more_selected_per_thousand": before
         and after
         and 1000 * (after.share - before.share)[protected].mean(),
@@ -88,7 +91,7 @@ def describe_alternative(choice: Choice, examiner: Examiner, comparisons: Sequen
                 reference_rows=int((group == REFERENCE).sum()),
                 ratio_before=before and before.impact_ratio(group),
                 ratio_after=after and after.impact_ratio(group),
-                worsened=examiner.worsens(after, group),
+                worsened=confirming.worsens(after, group),
                 declared=labels.declared,
             )
             for labels, group in zip(others, rows.others.T, strict=True)
@@ -113,15 +116,15 @@ def _decision_figures(selection: Selection | None, rows: Part) -> dict[str, obje
     }
 
 
-def _least_margin(examiner: Examiner, conditions: Conditions) -> float | None:
+def _least_margin(confirming: ConfirmingTest, conditions: Conditions) -> float | None:
     """To the nearest thousandth above, and None if no margin under 1 would do."""
-    sampling = examiner.contest.rows.sampling
+    sampling = confirming.contest.rows.sampling
 
     def passes(thousandths: int) -> bool:
-        room = examiner.advantage * (thousandths / 1000) - conditions.cost
-        return room.value - Z * sampling.error(room, conditions.belief) > 1e-12
+        room = confirming.advantage * (thousandths / 1000) - conditions.cost
+        return room.value - Z * sampling.error(room, conditions.probabilities) > 1e-12
 
-    if examiner.advantage.value <= 0:
+    if confirming.advantage.value <= 0:
         return 0.0 if passes(0) else None
     least = bisect_left(range(1000), True, key=passes)
     return least / 1000 if least < 1000 else None

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from stepthree.arrays import Floats, Ints
 from stepthree.inference.measures import row_losses
+from stepthree.records.arrays import Floats, Ints
 
 _RIDGE = 4.0
 """In nats over all rows: a prior of about ±0.5 on each coefficient."""

@@ -9,10 +9,10 @@ from scipy.special import expit
 
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.drivers import find_drivers
-from stepthree.alternatives.models import Candidate, Dense, Layer, Shortlist
-from stepthree.alternatives.results import Family, SearchSummary
-from stepthree.arrays import Floats
-from stepthree.frontier.curves import TrainedCell
+from stepthree.records.alternatives import Family, SearchSummary
+from stepthree.records.arrays import Floats
+from stepthree.records.models import Candidate, Dense, Layer, Shortlist
+from stepthree.training.networks import TrainedCell
 
 _DRIVERS_LISTED = 8
 
@@ -26,7 +26,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Pool:
+class Candidates:
     """Every candidate, by the key of the unit that trained it. Its name is that key and its place."""
 
     cells: Mapping[str, TrainedCell]
@@ -41,18 +41,18 @@ class Pool:
     def choose(self, search: Search) -> tuple[Choice | None, SearchSummary]:
         """No choice if every candidate is constant or worsens another declared group."""
         tried: Counter[Family] = Counter()
-        promises = {}
+        merits = {}
         for name, family, logits in self._validation_logits(search):
             tried[family] += 1
-            promises[name] = search.promise(logits)
+            merits[name] = search.merit(logits)
         summary = SearchSummary(
             candidates=dict(tried),
             proxy_auc=next((s.proxy_auc for s in self.shortlists.values() if s.proxy_auc is not None), None),
             drivers_of="recorded outcomes" if search.training.selected is None else "contested decisions",
             drivers=find_drivers(search)[:_DRIVERS_LISTED],
         )
-        best = max(promises, key=promises.__getitem__)
-        if promises[best] == -np.inf:
+        best = max(merits, key=merits.__getitem__)
+        if merits[best] == -np.inf:
             return None, summary
         candidate = self[best]
         return Choice(best, candidate, _cutoff(search, candidate)), summary

@@ -13,9 +13,9 @@ from scipy.special import expit
 from stepthree.alternatives import boosting
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.linear import fit_linear, linear_logits
-from stepthree.arrays import OTHER, PROTECTED, REFERENCE, Flags, Floats, Ints
-from stepthree.frontier.tilt import tilt
 from stepthree.inference import measures
+from stepthree.inference.tilt import tilt
+from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def estimate_gap_weights(search: Search, inputs: Floats) -> tuple[Floats, float]
         weights *= expit(
             linear_logits(fit_linear(inputs[training], compared[training].astype(np.int8)), inputs)
         )
-    return search.terms.direction * weights, measures.auc(protected[held_out], labels[held_out]).value
+    return search.criteria.direction * weights, measures.auc(protected[held_out], labels[held_out]).value
 
 
 def teachers(search: Search, logits: Floats, weights: Floats) -> list[Teacher]:
@@ -91,5 +91,5 @@ def teachers(search: Search, logits: Floats, weights: Floats) -> list[Teacher]:
         )
         return moved
 
-    aimed = for_accuracy if search.terms.performance == "accuracy" else near_cutoff
+    aimed = for_accuracy if search.criteria.performance == "accuracy" else near_cutoff
     return [*found, Teacher("the decision gap", aimed)]

@@ -7,26 +7,26 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from stepthree.alternatives.conditions import Examiner
+from stepthree.alternatives.conditions import ConfirmingTest
 from stepthree.alternatives.impact import describe_alternative, describe_contested
 from stepthree.analysis.exploration import projected_figures
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.review import subsampling
-from stepthree.analysis.stored import Trained
-from stepthree.analysis.units import Point, UnitResult
+from stepthree.analysis.trained import Trained
 from stepthree.analysis.verdict import Verdict, decide
-from stepthree.arrays import Ints
-from stepthree.findings import Findings, Training
+from stepthree.features.describing import describe_reductions
 from stepthree.frontier.band import Band
 from stepthree.frontier.cells import sort_into_cells
 from stepthree.frontier.curves import Measurement
 from stepthree.frontier.fit import LEAST_POINTS, Points, fit_law
 from stepthree.frontier.learning import EXPONENTS, run_backtest
-from stepthree.frontier.results import MeasuredCell
 from stepthree.inference.contest import Contest
-from stepthree.settings import FitSettings
-from stepthree.tables.describing import describe_reductions
-from stepthree.validity import measured_error_rates
+from stepthree.records.arrays import Ints
+from stepthree.records.findings import Findings, Training
+from stepthree.records.frontier import MeasuredCell
+from stepthree.records.settings import FitSettings
+from stepthree.records.units import Point, UnitResult
+from stepthree.records.validity import measured_error_rates
 
 _NO_OUTCOME = "With no outcome column no model can be trained or tested, so the report holds step one alone."
 _NO_CONTESTED = (
@@ -54,7 +54,7 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], files: Mapping[s
     # One thread, so that sums are taken in the same order on any number of cores.
     with threadpool_limits(1):
         trained = Trained.read(results, lambda key: files[key].read_bytes())
-        contest = Contest(prepared.parts["test"], prepared.search.terms, testing=True)
+        contest = Contest(prepared.parts["test"], prepared.search.criteria, testing=True)
         findings = _with_frontier(findings, trained, contest, review.settings.fit)
         findings = _with_verdict(findings, prepared, trained, contest)
     return _with(findings, training=_training(prepared, results), error_rates=measured_error_rates())
@@ -74,11 +74,11 @@ def _with(findings: Findings, **figures: object) -> Findings:
 
 
 def _with_frontier(findings: Findings, trained: Trained, contest: Contest, settings: FitSettings) -> Findings:
-    curves = Measurement(list(trained.pool.cells.values()), contest.rows).curves(contest)
+    curves = Measurement(list(trained.candidates.cells.values()), contest.rows).curves(contest)
     points, cells, vertices = measured_points(trained.points)
     findings = _with(
         findings,
-        contested=describe_contested(contest) if trained.pool.shortlists else None,
+        contested=describe_contested(contest) if trained.candidates.shortlists else None,
         chance_loss=contest.chance_loss.value,
         curves=curves,
         backtest=run_backtest(curves),
@@ -91,14 +91,18 @@ def _with_frontier(findings: Findings, trained: Trained, contest: Contest, setti
 def _with_verdict(findings: Findings, prepared: Prepared, trained: Trained, contest: Contest) -> Findings:
     if findings.contested is None:
         return _with(findings, reason=_NO_CONTESTED)
-    examiner, projection, ledger = Examiner(contest), findings.projection, prepared.review.data.modelling
-    choice, search = trained.pool.choose(prepared.search)
-    alternative = describe_alternative(choice, examiner, prepared.comparisons) if choice else None
+    confirming, projection, ledger = (
+        ConfirmingTest(contest),
+        findings.projection,
+        prepared.review.data.modelling,
+    )
+    choice, search = trained.candidates.choose(prepared.search)
+    alternative = describe_alternative(choice, confirming, prepared.comparisons) if choice else None
     band = None
     if projection is not None and findings.curves is not None:
         band = Band(findings.curves, findings.backtest, projection.parameters, projection.rows)
     rows = ledger.used.total if ledger else len(contest.rows)
-    verdict = decide(examiner, findings.contested, alternative, band, rows)
+    verdict = decide(confirming, findings.contested, alternative, band, rows)
     if objections := prepared.review.objections:
         verdict = Verdict("not_shown", " ".join(objections))
     return _with(findings, search=search, alternative=alternative, **vars(verdict))

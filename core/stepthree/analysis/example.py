@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
-from stepthree.settings import ContestedModel, Settings
-from stepthree.simulation import Simulation
-from stepthree.tables.roles import Roles
+from stepthree.analysis.simulation import Simulation
+from stepthree.records.roles import Roles
+from stepthree.records.settings import ContestedModel, Settings
 
 _CONTESTED_BIAS = 0.6
 _CONTESTED_NOISE = 0.5

@@ -10,9 +10,9 @@ from threadpoolctl import ThreadpoolController
 
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.prepared import Prepared
-from stepthree.analysis.stored import pack_networks, pack_shortlist
-from stepthree.analysis.units import NetworkUnit, Point, SearchUnit, Unit, UnitResult
+from stepthree.analysis.trained import pack_networks, pack_shortlist
 from stepthree.inference.part import Part
+from stepthree.records.units import NetworkUnit, Point, SearchUnit, Unit, UnitResult
 from stepthree.training.batches import DeviceRows
 from stepthree.training.recipe import Member, Rows, sweep_recipe
 from stepthree.training.sweep import best_device, device_name, run_sweep

@@ -1,38 +1,19 @@
 """Projections under other choices than the declared ones, from the findings alone."""
 
-from pydantic import Field
-
-from stepthree.arrays import Ints
-from stepthree.errors import InputError
-from stepthree.findings import Findings
 from stepthree.frontier.fit import Points, fit_law
 from stepthree.frontier.projection import Frontier, Target
-from stepthree.frontier.results import Fit, Projection
-from stepthree.record import Record
-from stepthree.settings import FitSettings
+from stepthree.records.arrays import Ints
+from stepthree.records.errors import InputError
+from stepthree.records.exploration import Exploration, WhatIf
+from stepthree.records.findings import Findings
+from stepthree.records.frontier import Fit
+from stepthree.records.settings import FitSettings
 
 _FORMS = {
     "Least squares, exponents free": FitSettings(),
     "Least squares, exponents 0.5": FitSettings(c3=0.5, c4=0.5),
     "Under every point, exponents 0.5": FitSettings(method="under", c3=0.5, c4=0.5),
 }
-
-
-class WhatIf(Record):
-    """Choices to try. Those left out stay as they were declared."""
-
-    parameters: int | None = Field(None, ge=1, le=10**15)
-    training_rows: int | None = Field(None, ge=1, le=10**15)
-    margin: float | None = Field(None, ge=0, lt=1)
-
-
-class Exploration(Record):
-    """Exploratory: chosen after the results were known, so no error rate applies and no finding follows."""
-
-    margin: float
-    projection: Projection
-    performance_within_margin: bool | None
-    """Whether the tested candidate would have passed the performance check at this margin."""
 
 
 def explore(findings: Findings, what_if: WhatIf) -> Exploration:

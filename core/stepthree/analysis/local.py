@@ -14,7 +14,7 @@ from pathlib import Path
 
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.rounds import plan_round
-from stepthree.analysis.units import Unit, UnitResult
+from stepthree.records.units import Unit, UnitResult
 
 _MOST_WORKERS = 8
 Runner = Callable[[Sequence[Unit]], Iterator[tuple[UnitResult, bytes]]]

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from stepthree.arrays import TEST, UNUSED, Ints
-from stepthree.errors import InputError
 from stepthree.inference import measures
 from stepthree.inference.estimate import Estimate, Sampling, Z
-from stepthree.tables.sample import Sample
+from stepthree.records.arrays import TEST, UNUSED, Ints
+from stepthree.records.errors import InputError
+from stepthree.sample.draw import Sample
 
 
 def list_objections(sample: Sample) -> Iterator[str]:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from stepthree.alternatives.results import Family
-from stepthree.analysis.estimate import processor_seconds
-from stepthree.analysis.units import Cell, Grid
-from stepthree.settings import Settings
+from stepthree.analysis.timing import processor_seconds
+from stepthree.records.alternatives import Family
+from stepthree.records.settings import Settings
+from stepthree.records.units import Cell, Grid
 from stepthree.training.recipe import count_parameters
 
 MOST_VALIDATION_ROWS = 20_000

@@ -11,19 +11,21 @@ from safetensors.numpy import load_file, save_file
 
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS
-from stepthree.analysis.review import Inputs, Review, examine
-from stepthree.arrays import OTHER, PROTECTED, REFERENCE, TEST, TRAINING, VALIDATION, Ints
+from stepthree.analysis.review import Inputs, examine
 from stepthree.disparity.step_one import list_comparisons
-from stepthree.errors import InputError
-from stepthree.inference.contest import fix_terms
-from stepthree.inference.part import Labels, Part
-from stepthree.record import Record
-from stepthree.settings import Settings
-from stepthree.tables.encoding import Encoder, fit_encoder
-from stepthree.tables.reduction import TEXT, count_components
-from stepthree.tables.sample import Sample
-from stepthree.tables.scoring import describe_readings
-from stepthree.tables.sentences import SentenceEncoder
+from stepthree.features.encoding import encode, fit_encoder
+from stepthree.features.new_rows import describe_readings
+from stepthree.features.reduction import TEXT, count_components
+from stepthree.features.sentences import SentenceEncoder
+from stepthree.inference.contest import fix_criteria
+from stepthree.inference.part import Part
+from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, TEST, TRAINING, VALIDATION, Ints
+from stepthree.records.base import Record
+from stepthree.records.encoder import Encoder
+from stepthree.records.errors import InputError
+from stepthree.records.review import Labels, Review
+from stepthree.records.settings import Settings
+from stepthree.sample.draw import Sample
 
 _PARTS = ("training", "validation", "test")
 
@@ -47,9 +49,11 @@ class Prepared:
     def search(self) -> Search:
         training, validation = self.parts["training"], self.parts["validation"]
         declared = tuple(place for place, labels in enumerate(self.comparisons[1:]) if labels.declared)
-        terms = fix_terms(training + validation, self.review.settings, self.review.performance, declared)
+        criteria = fix_criteria(
+            training + validation, self.review.settings, self.review.performance, declared
+        )
         features = self.encoder.feature_of if self.encoder else ()
-        return Search(training, validation, terms, len(self.parts["test"]), features)
+        return Search(training, validation, criteria, len(self.parts["test"]), features)
 
     def save(self, path: Path) -> None:
         header = _Header(review=self.review, encoder=self.encoder, comparisons=self.comparisons)
@@ -93,7 +97,7 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
     for name, rows in drawn.items():
         sides = np.column_stack([side[rows] for side in comparisons.values()])
         parts[name] = Part(
-            features=encoder.transform(features[rows]),
+            features=encode(encoder, features[rows]),
             outcome=sample.outcome[rows],
             group=sample.group[rows],
             person=sample.person[rows],

@@ -5,23 +5,23 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from stepthree.analysis.estimate import processor_seconds
 from stepthree.analysis.objections import decisions_follow_score, list_objections, refuse_backward_decision
 from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS, plan_grid
-from stepthree.analysis.units import Grid
-from stepthree.analysis.verdict import LEAST_TEST_ROWS
-from stepthree.arrays import TRAINING
-from stepthree.disparity.results import StepOne
+from stepthree.analysis.timing import processor_seconds
 from stepthree.disparity.step_one import measure_disparity
-from stepthree.errors import InputError
-from stepthree.record import Record
-from stepthree.settings import Performance, Settings
-from stepthree.tables.encoding import planned_width
-from stepthree.tables.reduction import TEXT, count_components
-from stepthree.tables.sample import Sample, draw_sample
-from stepthree.tables.summary import DataSummary, Split
-from stepthree.tables.table import Table
-from stepthree.tables.wording import quoted
+from stepthree.features.choice import with_features
+from stepthree.features.encoding import planned_width
+from stepthree.features.reduction import TEXT, count_components
+from stepthree.reading.table import Table
+from stepthree.records.arrays import TRAINING
+from stepthree.records.data import Split
+from stepthree.records.errors import InputError
+from stepthree.records.review import Review
+from stepthree.records.settings import Performance, Settings
+from stepthree.records.thresholds import LEAST_TEST_ROWS
+from stepthree.records.units import Grid
+from stepthree.records.wording import quoted
+from stepthree.sample.draw import Sample, draw_sample
 
 
 @dataclass(frozen=True)
@@ -30,23 +30,6 @@ class Inputs:
     test: Table | None = None
     scores: Table | None = None
     simulated: bool = False
-
-
-class Review(Record):
-    settings: Settings
-    performance: Performance
-    """The measure, declared or by default."""
-    simulated: bool
-    data: DataSummary
-    step_one: StepOne
-    grid: Grid | None
-    """None when nothing will be trained."""
-    notes: tuple[str, ...]
-    """What the user should know before the start."""
-    objections: tuple[str, ...] = ()
-    """Faults of the table that rule a finding out. They are among the notes too."""
-    work: float
-    """Seconds of training on one core of the reference machine."""
 
 
 def review(inputs: Inputs, settings: Settings) -> Review:
@@ -60,7 +43,7 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         raise InputError(
             "A sentence encoder was chosen, but no column is marked as text. Mark one, or choose none."
         )
-    sample = draw_sample(inputs.table, settings.roles, test=inputs.test, scores=inputs.scores)
+    sample = with_features(draw_sample(inputs.table, settings.roles, test=inputs.test, scores=inputs.scores))
     split = sample.summary.split
     grid = None
     objections: tuple[str, ...] = ()

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stepthree.analysis.review import Review
-from stepthree.analysis.units import Grid, NetworkUnit, SearchUnit, Unit, UnitResult
+from stepthree.records.review import Review
+from stepthree.records.units import PILOT_PENALTIES, Grid, NetworkUnit, SearchUnit, Unit, UnitResult
 from stepthree.training.penalties import place_penalties
-from stepthree.training.recipe import PILOT_PENALTIES
 
 _PILOT_ROWS = 16_000
 _SEEDS_PER_ANALYSIS = 1000

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from scipy import stats
 
-from stepthree.arrays import Flags, Floats, Ints
-from stepthree.disparity.results import GroupRate
+from stepthree.records.arrays import Flags, Floats, Ints
+from stepthree.records.disparity import GroupRate
 
 Z_95 = 1.959963984540054
 

@@ -6,14 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from stepthree.arrays import PROTECTED, REFERENCE, Flags, Floats, Ints
 from stepthree.disparity import statistics
-from stepthree.disparity.results import Disparity, GroupRate, StepOne
-from stepthree.tables.groups import Grouping
-from stepthree.tables.sample import Sample
-
-TOO_FEW = 20
-"""A group of fewer people than this is too small to tell anything."""
+from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats, Ints
+from stepthree.records.disparity import Disparity, GroupRate, StepOne
+from stepthree.records.thresholds import LEAST_GROUP
+from stepthree.sample.draw import Sample
+from stepthree.sample.groups import Grouping
 
 _Group = tuple[str, Flags]
 
@@ -59,7 +57,7 @@ class _Selections:
             standardized_mean_difference=statistics.standardized_mean_difference(
                 self.scores(own), self.scores(other)
             ),
-            too_few=bool(min(people) < TOO_FEW),
+            too_few=bool(min(people) < LEAST_GROUP),
         )
 
 

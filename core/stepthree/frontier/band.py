@@ -8,15 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.arrays import Floats
 from stepthree.frontier.hull import budget_view, lower_hull
-from stepthree.frontier.law import first_gap_within
 from stepthree.frontier.learning import LEAST_VALUES, LearningCurve
-from stepthree.frontier.results import Backtest, CellCurve, Curves
 from stepthree.inference.estimate import Z
-
-FARTHEST_REACH = 8
-"""The upper band takes credit for up to this many times the rows trained on, and none for more parameters."""
+from stepthree.records.arrays import Floats
+from stepthree.records.frontier import Backtest, CellCurve, Curves
+from stepthree.records.law import first_gap_within
+from stepthree.records.thresholds import FARTHEST_REACH
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from stepthree.arrays import Ints
 from stepthree.frontier.fit import Points
 from stepthree.frontier.hull import lower_hull
-from stepthree.frontier.results import MeasuredCell, MeasuredPoint
+from stepthree.records.arrays import Ints
+from stepthree.records.frontier import MeasuredCell, MeasuredPoint
 
 
 def sort_into_cells(points: Points, picked_on: Points) -> tuple[tuple[MeasuredCell, ...], Ints]:

@@ -6,27 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from stepthree.arrays import Floats, Ints
 from stepthree.frontier.hull import lower_hull
-from stepthree.frontier.results import CellCurve, Curves, Vertex
 from stepthree.inference import measures
 from stepthree.inference.contest import Contest
 from stepthree.inference.part import Part
-from stepthree.training.networks import Networks
+from stepthree.records.arrays import Floats, Ints
+from stepthree.records.frontier import CellCurve, Curves, Vertex
+from stepthree.training.networks import Networks, TrainedCell
 
 _GAPS = 7
-
-
-@dataclass(frozen=True)
-class TrainedCell:
-    """A cell's networks, with their validation figures as [seeds, penalties]. Gaps are signed."""
-
-    parameters: int
-    rows: int
-    penalties: tuple[float, ...]
-    networks: Networks
-    validation_loss: Floats
-    validation_gap: Floats
 
 
 @dataclass(frozen=True)
@@ -101,11 +89,11 @@ class Measurement:
         by_seed = [values.var(0, ddof=min(1, seeds - 1)) / seeds for values in (gap, loss)]
         gap_influence = measures.gap_influence(tested.row_score[path], self._test.group)[1]
         gap_influence *= np.where(gap.mean(0) < 0, -1, 1)[:, None].astype(np.float32)
-        loss_influence, swing = tested.row_loss[path], -tested.row_logit[path]
-        belief = contest.belief if contest and contest.reading else tested.row_score[path[-1]]
+        loss_influence, outcome_effect = tested.row_loss[path], -tested.row_logit[path]
+        probabilities = contest.probabilities if contest and contest.reading else tested.row_score[path[-1]]
         variances = [
             sampling.variance(gap_influence) + by_seed[0],
-            sampling.variance(loss_influence, swing, belief) + by_seed[1],
+            sampling.variance(loss_influence, outcome_effect, probabilities) + by_seed[1],
         ]
         if contest is not None and contest.score_gap is not None:
             their_gap, allowed = contest.score_gap, contest.least_allowed("loss")
@@ -113,7 +101,9 @@ class Measurement:
                 sampling.variance(gap_influence - their_gap.influence)
                 + their_gap.outside_error**2
                 + by_seed[0],
-                sampling.variance(loss_influence + allowed.influence, swing + allowed.swing, belief)
+                sampling.variance(
+                    loss_influence + allowed.influence, outcome_effect + allowed.outcome_effect, probabilities
+                )
                 + allowed.outside_error**2
                 + by_seed[1],
             ]

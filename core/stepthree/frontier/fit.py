@@ -10,11 +10,11 @@ from itertools import product
 import numpy as np
 from scipy.optimize import least_squares, nnls
 
-from stepthree.arrays import Floats, Ints
-from stepthree.errors import InputError
-from stepthree.frontier.law import ScalingLaw, shape_terms
-from stepthree.frontier.results import Fit
-from stepthree.settings import FitSettings
+from stepthree.records.arrays import Floats, Ints
+from stepthree.records.errors import InputError
+from stepthree.records.frontier import Fit
+from stepthree.records.law import ScalingLaw, shape_terms
+from stepthree.records.settings import FitSettings
 
 LEAST_POINTS = 7
 _GREATEST_EXPONENT = 3.0
@@ -121,7 +121,7 @@ def _solve_linear(fitted: Points, under: Points | None, c3: float, c4: float, c7
 def _bounded_least_squares(design: Floats, target: Floats, bounds: Floats, floors: Floats) -> Floats:
     """Minimize |design·x − target| subject to bounds·x ≥ floors, through the non-negative dual."""
     scale = np.linalg.norm(design, axis=0)
-    # A trace of ridge on all but C1 settles a tie in favor of a flat curve that promises nothing.
+    # A trace of ridge on all but C1 settles a tie in favor of a flat curve that merits nothing.
     q, r = np.linalg.qr(np.vstack([design / scale, 1e-5 * np.eye(4)[1:]]))
     inverse = np.linalg.inv(r)
     free = q[: len(target)].T @ target

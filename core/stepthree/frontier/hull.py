@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stepthree.arrays import Floats, Ints
+from stepthree.records.arrays import Floats, Ints
 
 
 def lower_hull(gap: Floats, loss: Floats) -> Ints:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.arrays import Floats
-from stepthree.frontier.results import Backtest, Curves
 from stepthree.inference.estimate import Z
+from stepthree.records.arrays import Floats
+from stepthree.records.frontier import Backtest, Curves
 
 EXPONENTS = np.array([0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0])
 """None is under 0.5: learning curves that start out that straight bend later, which puts a band too low."""

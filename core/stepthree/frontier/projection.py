@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stepthree.arrays import Floats
-from stepthree.frontier.band import FARTHEST_REACH, Band
-from stepthree.frontier.law import ScalingLaw
-from stepthree.frontier.results import (
+from stepthree.frontier.band import Band
+from stepthree.records.arrays import Floats
+from stepthree.records.frontier import (
     Backtest,
     Curve,
     Curves,
@@ -18,6 +17,8 @@ from stepthree.frontier.results import (
     Size,
     Variation,
 )
+from stepthree.records.law import ScalingLaw
+from stepthree.records.thresholds import FARTHEST_REACH
 
 _GRID = 101
 _LARGEST = 1e15

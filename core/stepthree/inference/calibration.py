@@ -1,54 +1,42 @@
 """Reading a score on any monotone scale as a probability."""
 
-from typing import Self
-
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, ndtri
 
-from stepthree.arrays import Floats, Ints
 from stepthree.inference.measures import log_odds, row_losses
-from stepthree.record import Record
+from stepthree.records.arrays import Floats, Ints
+from stepthree.records.calibration import Calibration
 
 _KNOTS = ndtri(np.array([0.05, 0.275, 0.5, 0.725, 0.95]))
 _TABLE = 257
 
 
-class Calibration(Record):
-    """Log odds as a piecewise linear function of the score, and constant beyond its ends."""
+def calibrate_by_spline(score: Floats, outcome: Ints) -> Calibration:
+    return tabulate(score, fit_spline(score, outcome)[0])
 
-    scores: tuple[float, ...]
-    logits: tuple[float, ...]
 
-    def __call__(self, score: Floats) -> Floats:
-        return np.interp(score, self.scores, self.logits)
+def tabulate(score: Floats, logits: Floats) -> Calibration:
+    """A table of these log odds, made strictly rising so that it keeps the score's order."""
+    order = np.argsort(score)
+    wanted = np.linspace(0, 1, _TABLE)
+    # Half of the table follows the ranks, and half the log odds, which move fastest in the tails.
+    rising = isotonic_regression(logits[order]).x
+    by_odds = np.searchsorted(rising, rising[0] + wanted * (rising[-1] - rising[0]))
+    places = np.union1d((wanted * (len(score) - 1)).astype(int), by_odds.clip(max=len(score) - 1))
+    scores, first = np.unique(score[order][places], return_index=True)
+    table = rising[places][first] + np.linspace(-1e-3, 1e-3, len(scores))
+    return Calibration(scores=tuple(scores), logits=tuple(table))
 
-    @classmethod
-    def spline(cls, score: Floats, outcome: Ints) -> Self:
-        return cls.through(score, fit_spline(score, outcome)[0])
 
-    @classmethod
-    def through(cls, score: Floats, logits: Floats) -> Self:
-        """A table of these log odds, made strictly rising so that it keeps the score's order."""
-        order = np.argsort(score)
-        wanted = np.linspace(0, 1, _TABLE)
-        # Half of the table follows the ranks, and half the log odds, which move fastest in the tails.
-        rising = isotonic_regression(logits[order]).x
-        by_odds = np.searchsorted(rising, rising[0] + wanted * (rising[-1] - rising[0]))
-        places = np.union1d((wanted * (len(score) - 1)).astype(int), by_odds.clip(max=len(score) - 1))
-        scores, first = np.unique(score[order][places], return_index=True)
-        table = rising[places][first] + np.linspace(-1e-3, 1e-3, len(scores))
-        return cls(scores=tuple(scores), logits=tuple(table))
-
-    @classmethod
-    def isotonic(cls, score: Floats, outcome: Ints) -> Self:
-        """The best rising step function, with half a row of each outcome added to every step."""
-        scores, places, counts = np.unique(score, return_inverse=True, return_counts=True)
-        fit = isotonic_regression(np.bincount(places, outcome) / counts, weights=counts)
-        starts, ends = fit.blocks[:-1], fit.blocks[1:] - 1
-        steps = log_odds((fit.x[starts] * fit.weights + 0.5) / (fit.weights + 1))
-        edges, first = np.unique(np.column_stack([scores[starts], scores[ends]]), return_index=True)
-        return cls(scores=tuple(edges), logits=tuple(steps[first // 2]))
+def calibrate_by_steps(score: Floats, outcome: Ints) -> Calibration:
+    """The best rising step function, with half a row of each outcome added to every step."""
+    scores, places, counts = np.unique(score, return_inverse=True, return_counts=True)
+    fit = isotonic_regression(np.bincount(places, outcome) / counts, weights=counts)
+    starts, ends = fit.blocks[:-1], fit.blocks[1:] - 1
+    steps = log_odds((fit.x[starts] * fit.weights + 0.5) / (fit.weights + 1))
+    edges, first = np.unique(np.column_stack([scores[starts], scores[ends]]), return_index=True)
+    return Calibration(scores=tuple(edges), logits=tuple(steps[first // 2]))
 
 
 def fit_spline(score: Floats, outcome: Ints) -> tuple[Floats, Floats]:

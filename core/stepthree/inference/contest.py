@@ -8,13 +8,20 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from stepthree.arrays import PROTECTED, REFERENCE, Floats
 from stepthree.inference import measures
-from stepthree.inference.calibration import Calibration, fit_spline, information
+from stepthree.inference.calibration import (
+    calibrate_by_spline,
+    calibrate_by_steps,
+    fit_spline,
+    information,
+    tabulate,
+)
 from stepthree.inference.estimate import Estimate
 from stepthree.inference.measures import Selection, log_odds
 from stepthree.inference.part import Part
-from stepthree.settings import ContestedModel, Performance, Settings
+from stepthree.records.arrays import PROTECTED, REFERENCE, Floats
+from stepthree.records.calibration import Calibration
+from stepthree.records.settings import ContestedModel, Performance, Settings
 
 ReadingName = Literal["raw", "held_out", "test_spline"]
 
@@ -23,7 +30,7 @@ _MOST_SQUARED_LOSS = 0.563
 
 
 @dataclass(frozen=True)
-class Terms:
+class Criteria:
     """What was fixed before any test row was seen."""
 
     performance: Performance
@@ -47,12 +54,12 @@ class Reading:
     gap: Estimate
 
 
-def fix_terms(
+def fix_criteria(
     seen: Part, settings: Settings, performance: Performance, declared: tuple[int, ...] = ()
-) -> Terms:
+) -> Criteria:
     """`seen` is the training and validation rows."""
     gap = measures.gap_weights(seen.group) @ (seen.outcome if seen.selected is None else seen.selected)
-    return Terms(
+    return Criteria(
         performance=performance,
         margin=settings.margin,
         least_reduction=settings.least_reduction,
@@ -66,21 +73,21 @@ def fix_terms(
 def _calibrate(seen: Part) -> tuple[Calibration, ...]:
     if seen.score is None:
         return ()
-    smooth = Calibration.spline(seen.score, seen.outcome)
+    smooth = calibrate_by_spline(seen.score, seen.outcome)
     if seen.probability is not None:
         raw = log_odds(seen.probability)
         worse = measures.loss(raw, seen.outcome).value - measures.loss(smooth(seen.score), seen.outcome).value
         # Fitting five parameters gains up to 5.5 nats in all by chance alone (95% of the time).
         if worse * len(seen) < 5.5:
-            smooth = Calibration.through(seen.score, raw)
-    return smooth, Calibration.isotonic(seen.score, seen.outcome)
+            smooth = tabulate(seen.score, raw)
+    return smooth, calibrate_by_steps(seen.score, seen.outcome)
 
 
 class Contest:
     """With `testing`, the contested score gets its best reading on these very rows. The search never does."""
 
-    def __init__(self, rows: Part, terms: Terms, *, testing: bool) -> None:
-        self.rows, self.terms = rows, terms
+    def __init__(self, rows: Part, criteria: Criteria, *, testing: bool) -> None:
+        self.rows, self.criteria = rows, criteria
         self.reading = None if rows.score is None else self._read(rows.score, testing)
         self.selection = None if rows.selected is None else Selection(rows.selected)
         self.chance_loss = measures.chance_loss(rows.outcome)
@@ -88,24 +95,26 @@ class Contest:
     def _read(self, score: Floats, testing: bool) -> Reading:
         rows = self.rows
         if not testing:
-            logits = self.terms.calibrations[0](score)
+            logits = self.criteria.calibrations[0](score)
             return Reading("held_out", logits, measures.score_gap(expit(logits), rows.group))
         spline, design = fit_spline(score, rows.outcome)
         readings: list[tuple[ReadingName, Floats]] = []
         if rows.probability is not None:
             readings.append(("raw", log_odds(rows.probability)))
-        readings += [("held_out", calibration(score)) for calibration in self.terms.calibrations]
+        readings += [("held_out", calibration(score)) for calibration in self.criteria.calibrations]
         readings.append(("test_spline", spline))
         name, logits = min(readings, key=lambda reading: measures.loss(reading[1], rows.outcome).value)
         # The gap depends on the calibration, which these rows pin down only so far, whichever reading won.
         fitted = expit(spline)
         slope = design.T @ (measures.gap_weights(rows.group) * fitted * (1 - fitted))
-        swing = design @ np.linalg.solve(information(design, fitted), slope)
-        gap = measures.score_gap(expit(logits), rows.group) + Estimate(0, swing * (rows.outcome - fitted))
+        outcome_effect = design @ np.linalg.solve(information(design, fitted), slope)
+        gap = measures.score_gap(expit(logits), rows.group) + Estimate(
+            0, outcome_effect * (rows.outcome - fitted)
+        )
         return Reading(name, logits, gap)
 
     @cached_property
-    def belief(self) -> Floats | None:
+    def probabilities(self) -> Floats | None:
         """P(favorable) for each row if the contested model knew all there is to know."""
         if self.reading is not None:
             return expit(self.reading.logits)
@@ -113,14 +122,14 @@ class Contest:
             return None
         chosen = self.rows.selected.astype(int)
         rates = (np.bincount(chosen, self.rows.outcome) + 0.5) / (np.bincount(chosen) + 1)
-        belief: Floats = rates[chosen]
-        return belief
+        probabilities: Floats = rates[chosen]
+        return probabilities
 
     @cached_property
     def loss(self) -> Estimate | None:
         if self.reading is not None:
             return measures.loss(self.reading.logits, self.rows.outcome)
-        stated = self.terms.stated
+        stated = self.criteria.stated
         if stated.loss is None:
             return None
         variance = max(_MOST_SQUARED_LOSS - stated.loss**2, 0) / (stated.rows or np.inf)
@@ -131,7 +140,7 @@ class Contest:
         """Absolute."""
         if self.reading is not None:
             return self.reading.gap * (1 if self.reading.gap.value >= 0 else -1)
-        stated = self.terms.stated
+        stated = self.criteria.stated
         if stated.gap is None or stated.loss is None:
             return None
         # By Pinsker's inequality, calibrated scores vary by at most half their advantage over chance.
@@ -154,7 +163,7 @@ class Contest:
     def least_allowed(self, performance: Performance) -> Estimate:
         """The contested performance less the margin. A model no better than chance has no margin to give."""
         contested, chance = self.standard(performance)
-        margin = self.terms.margin if contested.value > chance.value else 0.0
+        margin = self.criteria.margin if contested.value > chance.value else 0.0
         return contested * (1 - margin) + chance * margin
 
     def shrinking_share(self, cost: float) -> float:

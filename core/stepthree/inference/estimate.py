@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from stepthree.arrays import Floats, Ints
+from stepthree.records.arrays import Floats, Ints
 
 Z = 1.959963984540054
 """The normal quantile for a one-sided error of 2.5%."""
@@ -17,7 +17,7 @@ class Estimate:
 
     value: float
     influence: Floats | float = 0.0
-    swing: Floats | float = 0.0
+    outcome_effect: Floats | float = 0.0
     """How much higher each row's influence is with a favorable outcome than with an unfavorable one."""
     outside_error: float = 0.0
     """The standard error that comes from other rows than these."""
@@ -26,7 +26,7 @@ class Estimate:
         return Estimate(
             self.value + other.value,
             self.influence + other.influence,
-            self.swing + other.swing,
+            self.outcome_effect + other.outcome_effect,
             float(np.hypot(self.outside_error, other.outside_error)),
         )
 
@@ -34,7 +34,7 @@ class Estimate:
         return Estimate(
             self.value * factor,
             self.influence * factor,
-            self.swing * factor,
+            self.outcome_effect * factor,
             self.outside_error * abs(factor),
         )
 
@@ -70,26 +70,33 @@ class Sampling:
         return scaled
 
     def variance(
-        self, influence: Floats, swing: Floats | float = 0.0, belief: Floats | None = None
+        self, influence: Floats, outcome_effect: Floats | float = 0.0, probabilities: Floats | None = None
     ) -> Floats:
-        """The sample variance, or the one that the probabilities in `belief` imply if that is larger.
+        """The sample variance, or the one that the probabilities in `probabilities` imply if that is larger.
 
         When one outcome is rare, a sample that happens to lack the few costly rows understates both the
         cost and its variance. The implied variance does not depend on which outcomes turned up.
         """
         draws = self.draws(influence)
         variance: Floats = np.einsum("...i,...i->...", draws, draws)
-        if belief is None or np.ndim(swing) == 0:
+        if probabilities is None or np.ndim(outcome_effect) == 0:
             return variance
-        belief = belief.astype(influence.dtype)
-        expected = influence + swing * (belief - self.outcome)
-        implied = expected.var(axis=-1) + np.square(swing) @ (belief * (1 - belief)) / self.rows
+        probabilities = probabilities.astype(influence.dtype)
+        expected = influence + outcome_effect * (probabilities - self.outcome)
+        implied = (
+            expected.var(axis=-1)
+            + np.square(outcome_effect) @ (probabilities * (1 - probabilities)) / self.rows
+        )
         larger: Floats = np.maximum(variance, implied / self.rows)
         return larger
 
-    def error(self, estimate: Estimate, belief: Floats | None = None) -> float:
+    def error(self, estimate: Estimate, probabilities: Floats | None = None) -> float:
         influence = np.broadcast_to(estimate.influence, self.rows)
-        return float(np.sqrt(self.variance(influence, estimate.swing, belief) + estimate.outside_error**2))
+        return float(
+            np.sqrt(
+                self.variance(influence, estimate.outcome_effect, probabilities) + estimate.outside_error**2
+            )
+        )
 
     def interval(self, estimate: Estimate) -> tuple[float, float]:
         """A two-sided 95% interval for a quantity that cannot be negative."""

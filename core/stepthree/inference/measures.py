@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from stepthree.arrays import PROTECTED, REFERENCE, Floats, Ints
 from stepthree.inference.estimate import Estimate
+from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
 
 CERTAINTY = 1e-6
 """No probability is taken to be nearer to 0 or 1 than this, so that one row cannot make a loss infinite."""

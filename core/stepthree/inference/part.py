@@ -5,18 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from stepthree.arrays import Flags, Floats, Ints
 from stepthree.inference.estimate import Sampling
-from stepthree.record import Record
-
-
-class Labels(Record):
-    """The names in one comparison."""
-
-    attribute: str
-    protected: str
-    reference: str
-    declared: bool
+from stepthree.records.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)

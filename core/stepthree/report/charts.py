@@ -8,7 +8,7 @@ from typing import Any, Literal
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from stepthree.findings import Findings
+from stepthree.records.findings import Findings
 from stepthree.report import plots
 from stepthree.report.blocks import ChartKey
 

@@ -6,11 +6,11 @@ import shlex
 from collections.abc import Iterable, Iterator
 from math import log, log1p
 
-from stepthree.findings import Findings
-from stepthree.settings import ContestedModel, FitSettings, Settings
-from stepthree.tables.options import ReadOptions
-from stepthree.tables.roles import Roles
-from stepthree.tables.summary import DataSummary, Source
+from stepthree.records.data import DataSummary
+from stepthree.records.findings import Findings
+from stepthree.records.reading import ReadOptions, Source
+from stepthree.records.roles import Roles
+from stepthree.records.settings import ContestedModel, FitSettings, Settings
 
 Option = tuple[str, object]
 _WIDTH = 86

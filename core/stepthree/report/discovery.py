@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from stepthree.findings import Findings
+from stepthree.records.data import DataSummary
+from stepthree.records.findings import Findings
+from stepthree.records.thresholds import LEAST_TEST_ROWS
 from stepthree.report.numbers import count
-from stepthree.report.terms import LEAST_TEST_ROWS, is_step_one_only
-from stepthree.tables.summary import DataSummary
+from stepthree.report.terms import is_step_one_only
 
 _LEAST_ROWS = (
     f"At least {count(2 * LEAST_TEST_ROWS)} rows, since half are kept for the test and a finding needs "

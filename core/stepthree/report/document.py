@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from string import ascii_uppercase
 
-from stepthree.findings import Findings
+from stepthree.records.filing import NO_FILING, Filing, OtherAnalysis
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Chart, ChartKey, Definitions, Entry, Section, Table
 from stepthree.report.discovery import discovery_requests
-from stepthree.report.filing import NO_FILING, Filing, OtherAnalysis
 from stepthree.report.glossary import GLOSSARY, STEP_ONE_TERMS
 from stepthree.report.sections.alternative import the_alternative
 from stepthree.report.sections.data import the_data

@@ -5,11 +5,11 @@ import io
 
 import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 
-from stepthree.findings import Findings
+from stepthree.records.filing import NO_FILING, Filing
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Table
 from stepthree.report.charts import draw_chart
 from stepthree.report.document import Others, charts_of, exhibits_of
-from stepthree.report.filing import NO_FILING, Filing
 from stepthree.report.numbers import Number
 from stepthree.report.summary import headline, legends
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from stepthree.findings import Findings
+from stepthree.records.filing import NO_FILING, Filing, OtherAnalysis
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Chart, Table
 from stepthree.report.charts import draw_chart
 from stepthree.report.document import build_sections, numbered_titles
-from stepthree.report.filing import NO_FILING, Filing, OtherAnalysis
 from stepthree.report.numbers import Number
 from stepthree.report.summary import legends, summarize
 from stepthree.report.terms import is_step_one_only

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from stepthree.alternatives.results import Figures
-from stepthree.findings import Findings
+from stepthree.records.alternatives import Figures
+from stepthree.records.findings import Findings
 from stepthree.report.numbers import count, decimal, out_of, percent
 from stepthree.report.sections.impact import three_rates
 from stepthree.report.terms import tested_model

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from stepthree.alternatives.results import Alternative
-from stepthree.disparity.results import Disparity
-from stepthree.findings import REFERENCE_BEHIND, Findings
+from stepthree.records.alternatives import Alternative
+from stepthree.records.data import misses_rejected, sensitive_features
+from stepthree.records.disparity import Disparity
+from stepthree.records.filing import Filing, OtherAnalysis
+from stepthree.records.findings import REFERENCE_BEHIND, Findings
+from stepthree.records.wording import listed, quoted
 from stepthree.report.blocks import Block, Bullets, Heading
-from stepthree.report.filing import Filing, OtherAnalysis
 from stepthree.report.numbers import (
     TOO_FEW,
     count,
@@ -20,8 +22,6 @@ from stepthree.report.numbers import (
     setting,
 )
 from stepthree.report.terms import MEASURES, is_step_one_only, tested_model
-from stepthree.tables.caveats import misses_rejected, sensitive_features
-from stepthree.tables.wording import listed, quoted
 
 NOT_SHOWN_MEANS = '"Not shown" does not mean that no alternative exists, or that the contested model is fair.'
 UNADJUSTED = (

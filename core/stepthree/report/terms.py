@@ -2,16 +2,11 @@
 
 from collections.abc import Iterator
 
-from stepthree.alternatives.results import Family
-from stepthree.findings import Finding, Findings
+from stepthree.records.alternatives import Family
+from stepthree.records.findings import Finding, Findings
+from stepthree.records.settings import ContestedModel, Performance, Settings
+from stepthree.records.wording import listed, quoted
 from stepthree.report.numbers import count, setting
-from stepthree.settings import ContestedModel, Performance, Settings
-from stepthree.tables.wording import listed, quoted
-
-LEAST_GROUP = 20
-LEAST_TEST_ROWS = 500
-FARTHEST_REACH = 8
-"""The analysis's own thresholds, repeated because its modules are slow to import. A test compares them."""
 
 FINDINGS: dict[Finding, str] = {
     "demonstrated": "Demonstrated",

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 import typst
 
-from stepthree.errors import InputError
+from stepthree.records.errors import InputError
 
 FONTS_SETTING = "STEPTHREE_FONTS"
 

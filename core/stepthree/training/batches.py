@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from stepthree.arrays import PROTECTED, REFERENCE, Ints
+from stepthree.records.arrays import PROTECTED, REFERENCE, Ints
 from stepthree.training.recipe import Recipe, Rows
 
 _ENTRIES_AT_ONCE = 2**22

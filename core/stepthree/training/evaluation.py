@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from stepthree.arrays import PROTECTED, REFERENCE
+from stepthree.records.arrays import PROTECTED, REFERENCE
 from stepthree.training.batches import DeviceRows, gap_weights
 from stepthree.training.stack import Weights
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.arrays import Floats
+from stepthree.records.arrays import Floats
 
 _ROWS_AT_ONCE = 1024
 
@@ -31,3 +31,15 @@ class Networks:
                 np.maximum(hidden, 0, out=hidden)
             np.add(self.w3 @ hidden, self.b3, out=logits[:, :, start : start + _ROWS_AT_ONCE])
         return logits
+
+
+@dataclass(frozen=True)
+class TrainedCell:
+    """A cell's networks, with their validation figures as [seeds, penalties]. Gaps are signed."""
+
+    parameters: int
+    rows: int
+    penalties: tuple[float, ...]
+    networks: Networks
+    validation_loss: Floats
+    validation_gap: Floats

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from stepthree.arrays import Floats, Ints
-
-PILOT_PENALTIES = (-2.5, -1.0, -0.4, -0.15, -0.05, 0.0, 0.05, 0.15, 0.4, 1.0, 2.5)
-"""A first member with these penalties shows how the signed gap answers to λ."""
+from stepthree.records.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from stepthree.arrays import Floats, Ints
+from stepthree.records.arrays import Floats, Ints
 from stepthree.training.batches import DeviceRows
 from stepthree.training.evaluation import evaluate
 from stepthree.training.networks import Networks

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from stepthree.arrays import Ints
-from stepthree.errors import CancelledError
+from stepthree.records.arrays import Ints
+from stepthree.records.errors import CancelledError
 from stepthree.training.batches import DeviceRows, epoch_batches
 from stepthree.training.evaluation import evaluate
 from stepthree.training.graphs import GraphedStep, Step

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle, groupby
 from math import log10
 
-from stepthree.findings import Findings
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Chart, ChartKey, Section
 from stepthree.report.numbers import count, out_of, percent
 from stepthree.report.sections.impact import three_rates

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from stepthree.findings import Findings
-from stepthree.frontier.results import MeasuredCell, Projection
+from stepthree.records.findings import Findings
+from stepthree.records.frontier import MeasuredCell, Projection
 from stepthree.report.numbers import decimal
 from stepthree.report.terms import tested_model
 from stepthree_frontend.charts.marks import (

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from stepthree.alternatives.results import Figures
+from stepthree.records.alternatives import Figures
 
 Trace = dict[str, Any]
 Figure = dict[str, Any]

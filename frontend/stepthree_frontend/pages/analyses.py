@@ -6,7 +6,8 @@ from uuid import UUID
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from stepthree.analysis.exploration import WhatIf, explore
+from stepthree.analysis.exploration import explore
+from stepthree.records.exploration import WhatIf
 from stepthree.report.document import build_sections
 from stepthree.report.summary import summarize
 from stepthree_backend.analyses import comparison, results, service

@@ -6,7 +6,7 @@ from uuid import UUID
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from stepthree.tables.options import ColumnKind, ReadOptions
+from stepthree.records.reading import ColumnKind, ReadOptions
 from stepthree_backend.actor import Actor
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.datasets import service

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
 
-from stepthree.report.filing import Filing
+from stepthree.records.filing import Filing
 from stepthree_backend.actor import Actor
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.reports import filings

@@ -4,8 +4,8 @@ from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
 
+from stepthree.records.data import sensitive_features
 from stepthree.report.summary import describe_disparity
-from stepthree.tables.caveats import sensitive_features
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses import elsewhere, service
 from stepthree_backend.analyses.schemas import NewAnalysis, NewFit

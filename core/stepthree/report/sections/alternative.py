@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from stepthree.alternatives.results import Alternative, Contested, Figures, SearchSummary
-from stepthree.findings import Findings
+from stepthree.records.alternatives import Alternative, Contested, Figures, SearchSummary
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Heading, Table
 from stepthree.report.numbers import (
     UNKNOWN,

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from stepthree.records.data import DataSummary, Ledger, RowCount
+from stepthree.records.reading import Source
+from stepthree.records.wording import counted, listed, quoted
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
 from stepthree.report.numbers import count
-from stepthree.tables.summary import DataSummary, Ledger, RowCount, Source
-from stepthree.tables.wording import counted, listed, quoted
 
 _GROUPS = ("All", "Protected", "Reference", "Neither")
 

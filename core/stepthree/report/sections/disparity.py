@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from stepthree.disparity.results import Disparity, GroupRate
-from stepthree.findings import Findings
+from stepthree.records.disparity import Disparity, GroupRate
+from stepthree.records.findings import Findings
+from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, interval, out_of, p_value, percent
 from stepthree.report.summary import describe_disparity
-from stepthree.report.terms import LEAST_GROUP
 
 _DASH = Number("–")
 

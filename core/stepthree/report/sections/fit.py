@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from stepthree.findings import Findings
-from stepthree.frontier.results import Backtest, Fit
+from stepthree.records.findings import Findings
+from stepthree.records.frontier import Backtest, Fit
+from stepthree.records.wording import listed
 from stepthree.report.blocks import Block, Bullets, Chart, Formula, Heading, Table
 from stepthree.report.numbers import Number, count, decimal, nats
-from stepthree.tables.wording import listed
 
 _MOST_CELLS = 40
 

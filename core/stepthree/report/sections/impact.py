@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from stepthree.alternatives.results import Alternative, ComparisonImpact, GroupFigures, GroupImpact
-from stepthree.findings import Findings
+from stepthree.records.alternatives import Alternative, ComparisonImpact, GroupFigures, GroupImpact
+from stepthree.records.findings import Findings
+from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, nats, out_of, people, percent
 from stepthree.report.summary import describe_gain
-from stepthree.report.terms import LEAST_GROUP, tested_model
+from stepthree.report.terms import tested_model
 
 
 def three_rates(findings: Findings, alternative: Alternative) -> dict[str, list[tuple[float | None, int]]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from stepthree.findings import Findings
+from stepthree.records.filing import OtherAnalysis
+from stepthree.records.findings import Findings
+from stepthree.records.validity import ErrorRates, Rate
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
-from stepthree.report.filing import OtherAnalysis
 from stepthree.report.numbers import Number, count, frequency
 from stepthree.report.summary import NOT_SHOWN_MEANS, UNADJUSTED, UNMEASURED, describe_others
 from stepthree.report.terms import FINDINGS, declaration, is_step_one_only
-from stepthree.validity import ErrorRates, Rate
 
 LAW_ASSUMPTIONS = (
     "The formula was derived as an upper bound, apart from one dropped term (a third moment), for one kind "

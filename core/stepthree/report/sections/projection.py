@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from stepthree.findings import Findings
-from stepthree.frontier.results import Projection, Resources
+from stepthree.records.findings import Findings
+from stepthree.records.frontier import Projection, Resources
+from stepthree.records.thresholds import FARTHEST_REACH
 from stepthree.report.blocks import Block, Chart, Heading, Table
 from stepthree.report.numbers import count, decimal, nats, rough, setting, times
 from stepthree.report.sections.fit import the_fit
-from stepthree.report.terms import FARTHEST_REACH, MEASURES, tested_model
+from stepthree.report.terms import MEASURES, tested_model
 
 _NONE = "none"
 _DELTA_NOTE = (

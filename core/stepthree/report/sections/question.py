@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from stepthree.findings import Findings
+from stepthree.records.filing import Filing
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Definitions, Entry, Table
-from stepthree.report.filing import Filing
 from stepthree.report.glossary import GLOSSARY
 from stepthree.report.numbers import count, nats, setting
 from stepthree.report.terms import FINDINGS, MEASURES, is_step_one_only

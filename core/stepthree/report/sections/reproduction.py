@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stepthree.findings import Findings
+from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Command
 from stepthree.report.commands import analyze_command, fit_command, replay_command, score_command
 from stepthree.report.terms import is_step_one_only, tested_model

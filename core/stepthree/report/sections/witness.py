@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from stepthree.findings import Findings
+from stepthree.records.filing import Filing
+from stepthree.records.findings import Findings
+from stepthree.records.wording import quoted
 from stepthree.report.blocks import Block, Bullets, Entry, Signature
-from stepthree.report.filing import Filing
 from stepthree.report.sections.data import sources
-from stepthree.tables.wording import quoted
 
 _BLANK = "_" * 24
 

@@ -1,0 +1,1 @@
+"""What the other side gets to check: the bundle, the exported model, and their replay."""

@@ -1,0 +1,140 @@
+"""`evidence.zip`: all that the other side needs to check an analysis. It holds no rows unless asked to."""
+
+import hashlib
+import json
+import platform
+import shutil
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from types import MappingProxyType
+
+import numpy as np
+import polars as pl
+from pydantic import TypeAdapter
+from scipy.special import expit
+
+from stepthree.analysis.prepared import Prepared
+from stepthree.analysis.trained import Trained
+from stepthree.evidence.exhibit import Exhibit
+from stepthree.inference.measures import match_volume
+from stepthree.records.evidence import Manifest
+from stepthree.records.findings import Findings
+from stepthree.records.units import UnitResult
+
+MANIFEST = "manifest.json"
+UNITS = TypeAdapter(list[UnitResult])
+_LIBRARIES = ("stepthree", "torch", "numpy", "scipy", "polars", "lightgbm")
+_NOTHING: Mapping[str, Path] = MappingProxyType({})
+
+Members = Mapping[str, bytes | Path]
+
+
+def model_name(key: str) -> str:
+    return f"models/{key}.safetensors"
+
+
+def write_evidence(
+    path: Path,
+    findings: Findings,
+    report: bytes,
+    prepared: Prepared | None,
+    results: Sequence[UnitResult],
+    files: Mapping[str, Path],
+    *,
+    attachments: Mapping[str, Path] = _NOTHING,
+) -> None:
+    """`prepared` is None for points trained elsewhere. `attachments` are further files, by name."""
+    versions = {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
+    members: dict[str, bytes | Path] = {
+        "findings.json": findings.model_dump_json(indent=1).encode(),
+        "report.pdf": report,
+        "versions.json": json.dumps(versions, indent=1).encode(),
+    }
+    if prepared is not None:
+        members |= analysis_files(findings, prepared, results, files)
+    _write(path, members | dict(attachments))
+
+
+def repack_evidence(
+    source: Path, target: Path, *, report: bytes | None = None, attachments: Mapping[str, Path] = _NOTHING
+) -> None:
+    """Copy a bundle, with another report or further files, and a manifest to match."""
+    with zipfile.ZipFile(source) as bundle:
+        members: dict[str, bytes | Path] = {n: bundle.read(n) for n in bundle.namelist() if n != MANIFEST}
+    _write(target, members | ({} if report is None else {"report.pdf": report}) | dict(attachments))
+
+
+def make_exhibit(
+    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], files: Mapping[str, Path]
+) -> Exhibit | None:
+    alternative, roles = findings.alternative, prepared.review.settings.roles
+    if alternative is None or prepared.encoder is None:
+        return None
+    own = [result for result in results if result.unit.key == alternative.name.split("/")[0]]
+    return Exhibit(
+        name=alternative.name,
+        passed=findings.finding == "demonstrated",
+        cutoff=alternative.frozen.cutoff,
+        contested_score=roles.score if alternative.reads_contested_score else None,
+        lower_is_favorable=roles.lower_is_favorable,
+        encoder=prepared.encoder,
+        candidate=Trained.read(own, lambda key: files[key].read_bytes()).candidates[alternative.name],
+    )
+
+
+def analysis_files(
+    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], files: Mapping[str, Path]
+) -> dict[str, bytes | Path]:
+    members: dict[str, bytes | Path] = {
+        "settings.json": prepared.review.settings.model_dump_json(indent=1).encode()
+    }
+    if prepared.encoder is None:
+        return members
+    ordered = sorted(results, key=lambda result: (result.unit.round, result.unit.key))
+    split = [pl.DataFrame({"row": part.row, "part": name}) for name, part in prepared.parts.items()]
+    points = [{"unit": r.unit.key, "device": r.device, **dict(point)} for r in ordered for point in r.points]
+    members |= {
+        "split.csv": pl.concat(split).sort("row", "part").write_csv().encode(),
+        "points.csv": pl.DataFrame(points).write_csv().encode(),
+        "units.json": UNITS.dump_json(ordered),
+        "encoder.json": prepared.encoder.model_dump_json().encode(),
+        **{model_name(result.unit.key): files[result.unit.key] for result in ordered},
+    }
+    if exhibit := make_exhibit(findings, prepared, results, files):
+        members |= _exhibit_files(exhibit, prepared)
+    return members
+
+
+def _exhibit_files(exhibit: Exhibit, prepared: Prepared) -> Iterator[tuple[str, bytes]]:
+    yield "alternative.json", exhibit.model_dump_json().encode()
+    test = prepared.parts["test"]
+    logits = exhibit.candidate.logits(test.features, test.score)
+    columns = {
+        "row": test.row,
+        "score": expit(logits),
+        "selected": (expit(logits) > exhibit.cutoff).astype(np.int8),
+    }
+    if test.selected is not None:
+        columns["selected_at_matched_volume"] = match_volume(logits, test.selected).share
+    yield "decisions.csv", pl.DataFrame(columns).sort("row").write_csv().encode()
+
+
+def _write(path: Path, members: Members) -> None:
+    digests = {}
+    with zipfile.ZipFile(path, "w") as bundle:
+        for name, content in members.items():
+            # The entry's date stays at the format's first day, so that equal contents give equal bytes.
+            entry = zipfile.ZipInfo(name)
+            entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+            if isinstance(content, bytes):
+                digests[name] = hashlib.sha256(content).hexdigest()
+                bundle.writestr(entry, content, compresslevel=1)
+                continue
+            entry.file_size = content.stat().st_size
+            with content.open("rb") as source, bundle.open(entry, "w") as target:
+                digests[name] = hashlib.file_digest(source, "sha256").hexdigest()
+                source.seek(0)
+                shutil.copyfileobj(source, target)
+        bundle.writestr(zipfile.ZipInfo(MANIFEST), Manifest(files=digests).model_dump_json(indent=1))

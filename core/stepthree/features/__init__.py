@@ -1,0 +1,1 @@
+"""Which columns models may read, and those columns as numbers."""

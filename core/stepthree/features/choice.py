@@ -1,0 +1,167 @@
+"""Which columns the models may read, and why the others are left out."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import polars as pl
+
+from stepthree.features import guards, probes
+from stepthree.features.guards import Targets
+from stepthree.features.reduction import as_text, is_reduced
+from stepthree.reading.spelling import fold, spell
+from stepthree.reading.table import Column
+from stepthree.records.arrays import TRAINING, Flags
+from stepthree.records.data import Feature, sensitive_features
+from stepthree.records.errors import InputError
+from stepthree.records.roles import Roles
+from stepthree.records.wording import listed, quoted
+from stepthree.sample.draw import Sample
+from stepthree.sample.sources import Sources
+
+Marked = Literal["text", "categorical"] | None
+
+_UNDECLARED_TEXT = (
+    "It is free text, which models read only on request. To include it, mark it as free writing "
+    "(--text on the command line)."
+)
+
+
+def with_features(sample: Sample) -> Sample:
+    """The sample with the columns that models may read. One that serves step one alone gets none."""
+    if sample.outcome is None or sample.summary.split is None:
+        return sample
+    features, frame = _choose(sample, Targets.of(sample, sample.outcome))
+    limits = (*sample.summary.limits, *feature_caveats(sample.roles, features))
+    summary = sample.summary.model_copy(update={"features": features, "limits": limits})
+    return replace(sample, summary=summary, features=frame)
+
+
+def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.DataFrame]:
+    """Every column that has no role, with its fate, and the cells of those in use."""
+    sources, roles, training = sample.sources, sample.roles, sample.part == TRAINING
+    table = sources.table
+    chosen, excluded, categorical, text, put_back = (
+        {table.resolve(name) for name in names}
+        for names in (roles.features, roles.exclude, roles.categorical, roles.text, roles.put_back)
+    )
+    taken = _columns_with_roles(sources, roles)
+    for name in sorted((chosen | put_back | text) & taken.keys()):
+        raise InputError(
+            f"{quoted(name)} is {taken[name]}, so no model may read it. Remove it from the features."
+        )
+    for name in sorted(put_back & excluded):
+        raise InputError(f"{quoted(name)} is both excluded and put back. Choose one of the two.")
+    for name in sorted(text & categorical):
+        raise InputError(f"{quoted(name)} is marked as both text and categorical. Choose one of the two.")
+
+    features, columns = [], {}
+    for profile in table.preview.columns:
+        name, reason = profile.name, None
+        marked: Marked = "text" if name in text else "categorical" if name in categorical else None
+        if name in taken:
+            continue
+        if name in excluded:
+            reason = "The user excluded it."
+        elif chosen and name not in chosen | put_back | text:
+            reason = "It is not among the features that the user chose."
+        elif profile.kind == "text" and not marked:
+            reason = _UNDECLARED_TEXT
+        elif profile.doubt and not marked:
+            reason = profile.doubt
+        if reason:
+            features.append(Feature(name=name, status="left_out", reason=reason))
+            continue
+        column = sample.column(name)
+        if not marked:
+            column.require_certain()  # The test table may be in doubt where the table is not.
+        cells = model_cells(column, marked).alias(name)
+        if _is_constant(cells, training):
+            features.append(
+                Feature(name=name, status="left_out", reason="It is the same in every training row.")
+            )
+            continue
+        seen = cells.gather(targets.rows)
+        reason = (
+            probes.suspicion(seen, targets) if is_reduced(seen) else guards.suspicion(name, seen, targets)
+        )
+        if profile.kind == "identifier" and not marked:
+            reason = "It was read as an identifier: it tells rows apart, and says nothing about a new one."
+        if reason and name not in put_back:
+            features.append(Feature(name=name, status="left_out", reason=reason, guarded=True))
+            continue
+        status = "put_back" if reason else "used"
+        features.append(
+            Feature.model_validate(
+                {"name": name, "status": status, "reason": reason, "guarded": bool(reason)}
+            )
+        )
+        columns[name] = cells
+    if not columns:
+        reasons = listed((f"{quoted(feature.name)} ({feature.reason})" for feature in features), most=5)
+        raise InputError(
+            f"No feature is left for models to read{f'. Left out: {reasons}' if reasons else ''}. "
+            "Add columns that the contested model could have read, put one back, or leave the outcome out "
+            "to measure the disparity alone."
+        )
+    return tuple(features), pl.DataFrame(columns)
+
+
+def _columns_with_roles(sources: Sources, roles: Roles) -> dict[str, str]:
+    named = [
+        (roles.id, "the id"),
+        (roles.outcome, "the outcome"),
+        (roles.score, "the contested score"),
+        (roles.decision, "the contested decision"),
+        (roles.group, "the protected attribute"),
+        *((comparison.column, "a protected attribute") for comparison in roles.also),
+    ]
+    return {found: role for name, role in named if name and (found := sources.table.find(name))}
+
+
+def model_cells(column: Column, marked: Marked) -> pl.Series:
+    """Float64 for numbers and dates, strings for categories, and a struct of both for numbers among words.
+
+    Free text is of the type TEXT, and an embedding is an array.
+    """
+    cells = column.cells
+    if marked == "text":
+        # A category takes each value's commonest spelling, which would depend on the other rows.
+        return as_text(spell(cells) if column.profile.kind == "text" else fold(spell(cells)))
+    if marked or column.profile.kind == "category":
+        return cells if cells.dtype == pl.Enum else spell(cells)
+    if cells.dtype in (pl.Float64, pl.Datetime):
+        return column.numbers()
+    if column.profile.kind == "date":
+        raise InputError(
+            f"{quoted(column.name)} holds dates in the table but not in the test table. "
+            "Set the date order or the column's kind, or exclude it."
+        )
+    if column.profile.kind != "number":
+        return cells
+    numbers = column.numbers()
+    words = cells.cast(pl.String).set(numbers.is_not_null(), None)
+    return pl.DataFrame({"number": numbers, "word": words}).to_struct()
+
+
+def _is_constant(cells: pl.Series, training: Flags) -> bool:
+    first = cells.gather(training.nonzero()[0][:1000])
+    return first.n_unique() == 1 and cells.filter(training).n_unique() == 1
+
+
+def feature_caveats(roles: Roles, features: tuple[Feature, ...]) -> Iterator[str]:
+    if roles.features_known_at_decision:
+        yield "The user confirmed that every feature was known when the decision was made."
+    else:
+        yield (
+            "The user has not confirmed that every feature was known when the decision was made. "
+            "A feature recorded afterwards can make an alternative look better than any that was available."
+        )
+    for feature in features:
+        if feature.status == "put_back":
+            yield f"The user put back {quoted(feature.name)}, which a guard left out. {feature.reason}"
+    if sensitive := sensitive_features(features):
+        yield (
+            f"The features include {listed(map(quoted, sensitive))}. Going by the name, such a column may be "
+            "a protected attribute, but no comparison declares it, so models are free to read it."
+        )

@@ -1,0 +1,157 @@
+"""Features as the numbers that a small network learns best from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from stepthree.features.reduction import apply_reduction, count_components, fit_reduction, is_reduced
+from stepthree.records.arrays import Floats
+from stepthree.records.encoder import Encoder, Input
+
+MAX_WIDTH = 200
+"""Inputs in all, unless there are more features than that: each feature has at least one."""
+MIN_ROWS = 5
+"""A value that fewer training rows share gets no input of its own."""
+MAX_SPIKES = 12
+_FIT_ROWS = 200_000
+_BATCH_ROWS = 16_384
+_ESSENTIAL, _USEFUL = 2.0, 1.0
+
+
+def _apply_input(entry: Input, numbers: Floats, words: pl.Series) -> NDArray[np.generic]:
+    match entry.kind:
+        case "curve":
+            values = np.array(np.interp(numbers, entry.x, entry.y), dtype=np.float32)
+            values[np.isnan(numbers)] = 0
+            return values
+        case "number":
+            return np.asarray(numbers == entry.x[0])
+        case "blank":
+            return np.asarray(np.isnan(numbers) & words.is_null().to_numpy())
+        case "word":
+            return words.eq_missing(entry.words[0]).to_numpy()
+        case "other":
+            return (~words.is_in(entry.words)).fill_null(False).to_numpy()
+
+
+def encode(encoder: Encoder, features: pl.DataFrame) -> NDArray[np.float32]:
+    matrix = np.empty((features.height, encoder.width), dtype=np.float32)
+    names = {entry.feature for entry in encoder.inputs}
+    # Batches keep the transposed block in cache, and the temporary arrays small.
+    for start in range(0, features.height, _BATCH_ROWS):
+        batch = features.slice(start, _BATCH_ROWS)
+        cells = {name: numbers_and_words(batch.get_column(name)) for name in names}
+        block = np.empty((len(encoder.inputs), batch.height), dtype=np.float32)
+        for row, entry in zip(block, encoder.inputs, strict=True):
+            row[:] = _apply_input(entry, *cells[entry.feature])
+        matrix[start : start + batch.height, : len(block)] = block.T
+    place = len(encoder.inputs)
+    for reduction in encoder.reductions:
+        apply_reduction(
+            reduction, features.get_column(reduction.feature), matrix[:, place : place + reduction.width]
+        )
+        place += reduction.width
+    return matrix
+
+
+def fit_encoder(features: pl.DataFrame, components: dict[str, int] | None = None) -> Encoder:
+    """Give it training rows only. `components` overrules how many each text and embedding gets."""
+    counts = components or count_components(features)
+    reductions = tuple(fit_reduction(features.get_column(name), count) for name, count in counts.items())
+    return Encoder(inputs=_fit_inputs(features), reductions=reductions)
+
+
+def planned_width(features: pl.DataFrame) -> int:
+    """The width that `fit_encoder` would give, without the work on texts and embeddings."""
+    return len(_fit_inputs(features)) + sum(count + 1 for count in count_components(features).values())
+
+
+def _fit_inputs(features: pl.DataFrame) -> tuple[Input, ...]:
+    step = features.height // _FIT_ROWS + 1 if features.height > _FIT_ROWS else 1
+    columns = [cells.gather_every(step) for cells in features.iter_columns() if not is_reduced(cells)]
+    offers: list[tuple[float, Input]] = []
+    for cells in columns:
+        own = sorted(_offers(cells), key=lambda offer: -offer[0]) or [
+            (0, Input(feature=cells.name, kind="blank"))
+        ]
+        offers += [(_ESSENTIAL, own[0][1]), *own[1:]]
+    best = sorted(range(len(offers)), key=lambda place: -offers[place][0])[: max(MAX_WIDTH, len(columns))]
+    inputs = [offers[place][1] for place in sorted(best)]
+    return tuple(_pool_the_rest(entry, inputs) for entry in inputs)
+
+
+def numbers_and_words(cells: pl.Series) -> tuple[Floats, pl.Series]:
+    """A feature's numbers (NaN elsewhere) and its words (null elsewhere)."""
+    if cells.dtype == pl.Struct:
+        return cells.struct.field("number").to_numpy(), cells.struct.field("word")
+    if cells.dtype.is_numeric():
+        return cells.cast(pl.Float64).to_numpy(), pl.Series(dtype=pl.String).extend_constant(None, len(cells))
+    return np.full(len(cells), np.nan), cells.cast(pl.String)
+
+
+def _offers(cells: pl.Series) -> Iterator[tuple[float, Input]]:
+    """The inputs that a feature could use. An indicator's priority is the share of rows that it marks."""
+    name, rows = cells.name, len(cells)
+    numbers, words = numbers_and_words(cells)
+    known = numbers[~np.isnan(numbers)]
+    if len(known) and known.min() < known.max():
+        yield from _number_offers(name, known, rows)
+    counts = words.drop_nulls().alias("word").value_counts(name="rows").sort("rows", "word", descending=True)
+    common = counts.filter(pl.col("rows") >= max(MIN_ROWS, rows / 2000)).head(MAX_WIDTH)
+    worded = int(counts["rows"].sum())
+    blank = rows - len(known) - worded
+    # Of two values, one indicator says all.
+    only_two = common.height == 2 and common["rows"].sum() == rows
+    for word, count in common.tail(1 if only_two else MAX_WIDTH).iter_rows():
+        yield count / rows, Input(feature=name, kind="word", words=(word,))
+    if (rare := worded - int(common["rows"].sum())) >= MIN_ROWS:
+        yield rare / rows, Input(feature=name, kind="other")
+    if blank >= MIN_ROWS:
+        yield blank / rows, Input(feature=name, kind="blank")
+
+
+def _number_offers(name: str, known: Floats, rows: int) -> Iterator[tuple[float, Input]]:
+    values, counts = np.unique(known, return_counts=True)
+    ends = np.quantile(known, [0.001, 0.999], method="nearest")
+    low, high = ends if ends[0] < ends[1] else values[[0, -1]]
+    # The line is level beyond five deviations, so that no outlier outweighs the other features.
+    unit = (np.clip(known, low, high) - low) / (high - low)
+    reach = np.clip(unit.mean() + 5 * unit.std() * np.array([-1, 1]), 0, 1)
+    yield _ESSENTIAL, _curve(name, low + reach * (high - low), reach, known)
+    if len(values) <= 8:
+        return
+    standard = (unit - unit.mean()) / unit.std()
+    # The allowances keep chance from giving a normal column a second input.
+    skewed = abs(np.mean(standard**3)) > 1 + 4 * np.sqrt(6 / len(known))
+    heavy = np.mean(standard**4) > 6 + 4 * np.sqrt(24 / len(known))
+    if not (skewed or heavy):
+        return
+    # Ranks spread out what the line squeezes together. A value that most rows share would take up the
+    # whole scale, so it counts for no more than a quarter as many rows as the rest.
+    weights = np.minimum(counts, max(1, (len(known) - counts.max()) / 4))
+    ranks = (np.cumsum(weights) - weights / 2) / weights.sum()
+    knots = np.unique(np.searchsorted(ranks, np.linspace(0, 1, 33)).clip(max=len(values) - 1))
+    yield _USEFUL, _curve(name, values[knots], ranks[knots], known)
+    if counts.max() > len(known) / 2:
+        # Amounts such as capital gains are mostly zero, and otherwise pile up on a few exact values.
+        for place in np.argsort(-counts, kind="stable")[:MAX_SPIKES]:
+            if counts[place] >= max(2 * MIN_ROWS, (len(known) - counts.max()) / 50):
+                yield counts[place] / rows, Input(feature=name, kind="number", x=(values[place],))
+
+
+def _curve(name: str, x: Floats, y: Floats, known: Floats) -> Input:
+    """The curve through (x, y), at mean 0 and deviation 1 on the training rows, but no taller than 10."""
+    mapped = np.interp(known, x, y)
+    scale = max(float(mapped.std()), float(y[-1] - y[0]) / 10)
+    return Input(
+        feature=name, kind="curve", x=tuple(x.tolist()), y=tuple(((y - mapped.mean()) / scale).tolist())
+    )
+
+
+def _pool_the_rest(entry: Input, inputs: list[Input]) -> Input:
+    if entry.kind != "other":
+        return entry
+    own = (other.words[0] for other in inputs if other.feature == entry.feature and other.kind == "word")
+    return entry.model_copy(update={"words": tuple(own)})

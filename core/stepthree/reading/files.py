@@ -1,0 +1,174 @@
+"""A file as a table. The file itself is only ever read."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from stepthree.reading import limits
+from stepthree.reading.cleaning import Cleaned, clean
+from stepthree.reading.embeddings import gather_embeddings, holds_lists, lists_as_text, read_embedding
+from stepthree.reading.formats.opening import open_table
+from stepthree.reading.formats.raw import RawColumn, RawTable
+from stepthree.reading.formats.rows import keep_data_rows
+from stepthree.reading.numbers import Notation
+from stepthree.reading.profiling import LONGEST_SHOWN, profile
+from stepthree.reading.spelling import spell
+from stepthree.reading.table import Column, Table, find_name, missing_column
+from stepthree.records.errors import InputError
+from stepthree.records.reading import ColumnKind, Preview, ReadOptions, Source
+from stepthree.records.wording import listed, quoted
+
+FIRST_ROWS = 10
+_AS_FOUND = ReadOptions()
+
+
+def read_table(path: Path | str, options: ReadOptions = _AS_FOUND, *, name: str | None = None) -> Table:
+    """Reads any supported file, or raises InputError. `name` is the user's name for a stored file."""
+    return _read(Path(path), options, name or Path(path).name, every_kind=True)
+
+
+def read_beside(path: Path, main: Table, *, same_layout: bool) -> Table:
+    """Reads a test table or a table of scores with those of the main table's options that carry over."""
+    options = main.preview.source.options
+    own: dict[str, object] = {"sheet": None}
+    if not same_layout or options.header_row:
+        own["header_row"] = None
+    if not same_layout:
+        own["separator"] = None
+    try:
+        return _read(path, options.model_copy(update=own), path.name, every_kind=False)
+    except InputError as error:
+        raise InputError(f"In {quoted(path.name)}: {error}") from None
+
+
+def read_like(path: Path, options: ReadOptions, kinds: dict[str, ColumnKind]) -> Table:
+    """Reads new rows with the kinds of an earlier table's columns: a few rows alone may suggest others."""
+    unsaid = {name: kind for name, kind in kinds.items() if not find_name(name, list(options.kinds))}
+    return _read(path, options, path.name, every_kind=True, expected=unsaid)
+
+
+def _read(
+    path: Path,
+    options: ReadOptions,
+    name: str,
+    every_kind: bool,
+    expected: dict[str, ColumnKind] | None = None,
+) -> Table:
+    # A name from the command line may hold bytes that are not text in this locale.
+    name = name.encode(errors="surrogateescape").decode(errors="replace")
+    try:
+        if not path.is_file():
+            raise InputError(f"There is no file {quoted(str(path), 200)}. Check the path.")
+        limits.check_bytes(path.stat().st_size)
+        path.open("rb").close()
+    except OSError as error:
+        raise InputError(
+            f"{quoted(name)} cannot be opened: {error.strerror}. Check its permissions."
+        ) from None
+    with tempfile.TemporaryDirectory(prefix="stepthree-") as scratch:
+        raw = open_table(path, options, Path(scratch))
+    ragged = keep_data_rows(raw) if raw.columns else ()
+    if not raw.columns or len(raw.columns[0].cells) == len(ragged):
+        raise InputError(
+            "The file has no rows of data. Check that it was exported in full, and the header row."
+        )
+    _settle_names(raw)
+    notation = Notation(options.decimal, True, options.decimal == ".") if options.decimal else raw.notation
+    asked = gather_embeddings(raw, (expected or {}) | options.kinds, notation)
+    declared = {name: kind for name, kind in asked.items() if name not in (expected or {})}
+    options = options.model_copy(update={"kinds": declared})
+    insisted = _resolve_kinds(declared, raw, name, every_kind)
+    kinds = _resolve_kinds(asked, raw, name, every_kind=False)
+
+    def finish(column: RawColumn) -> Column:
+        try:
+            cleaned = _clean(column, kinds.get(column.name), notation, options.date_order)
+        except InputError:
+            if column.name in insisted or column.name not in kinds:
+                raise
+            cleaned = _clean(column, None, notation, options.date_order)
+        column.cells = cleaned.cells  # Frees the text.
+        if column.labels and column.name not in kinds:
+            codes = spell(cleaned.cells.drop_nulls().unique())
+            if codes.is_in(list(column.labels)).all():
+                cleaned = replace(cleaned, kind="category")
+        return Column(profile(column.name, cleaned, column.labels, column.note), cleaned.cells)
+
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        digest = pool.submit(_sha256, path)
+        columns = list(pool.map(finish, raw.columns))
+    rows = len(columns[0].cells)
+    source = Source(
+        name=name,
+        sha256=digest.result(),
+        rows=rows,
+        options=options,
+        notes=tuple(raw.notes),
+        ragged_rows=ragged,
+    )
+    first = (column.shown(column.cells.head(FIRST_ROWS)).str.head(LONGEST_SHOWN) for column in columns)
+    preview = Preview(
+        source=source,
+        columns=tuple(column.profile for column in columns),
+        first_rows=tuple(zip(*first, strict=True)),
+        sheets=raw.sheets,
+    )
+    return Table.of(preview, [column.cells for column in columns])
+
+
+def _clean(column: RawColumn, kind: ColumnKind | None, notation: Notation, order: str | None) -> Cleaned:
+    if kind == "embedding" or (kind is None and holds_lists(column.cells)):
+        return read_embedding(column.name, column.cells, declared=kind is not None)
+    cells = lists_as_text(column.cells) if column.cells.dtype.is_nested() else column.cells
+    return clean(column.name, cells, kind, notation, order)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _settle_names(raw: RawTable) -> None:
+    """Gives every column a name of its own. Identical repeats collapse; others are told apart by a number."""
+    columns: list[RawColumn] = []
+    collapsed = []
+    for place, column in enumerate(raw.columns, start=1):
+        if not column.name and spell(column.cells).str.strip_chars().fill_null("").eq("").all():
+            continue
+        column.name = column.name or str(place)
+        if any(
+            other.name == column.name and spell(other.cells).equals(spell(column.cells)) for other in columns
+        ):
+            collapsed.append(column.name)
+        else:
+            columns.append(column)
+    if collapsed:
+        raw.notes.append(f"Read once, though repeated with the same cells: {listed(map(quoted, collapsed))}.")
+    counts = Counter(column.name for column in columns)
+    taken = set(counts)
+    for column in columns:
+        if counts[column.name] > 1:
+            numbered = (f"{column.name} ({number})" for number in range(1, len(taken) + 2))
+            column.name = next(name for name in numbered if name not in taken)
+            taken.add(column.name)
+    if repeated := [quoted(name) for name, count in counts.items() if count > 1]:
+        raw.notes.append(f"Numbered, for being the name of several columns that differ: {listed(repeated)}.")
+    raw.columns = columns
+
+
+def _resolve_kinds(
+    asked: dict[str, ColumnKind], raw: RawTable, file: str, every_kind: bool
+) -> dict[str, ColumnKind]:
+    names = [column.name for column in raw.columns]
+    kinds = {}
+    for name, kind in asked.items():
+        if found := find_name(name, names):
+            kinds[found] = kind
+        elif every_kind:
+            raise missing_column(name, names, file, raw.sheets)
+    return kinds

@@ -1,0 +1,158 @@
+"""Where the table starts among a file's first rows: titles, then any header rows, then data."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from stepthree.reading.dates import DATE_PATTERN
+from stepthree.reading.spelling import BLANKS
+from stepthree.records.errors import InputError
+from stepthree.records.wording import listed, quoted
+
+SAMPLE_ROWS = 300
+_MOST_ABOVE = 50
+_NUMBER = re.compile(r"[-+−($€£¥ ]*[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[-)%$€£ ]*")
+_DATE = re.compile(DATE_PATTERN)
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    """In the file, from 1."""
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell.strip()]
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    data: list[Line]
+    """The sampled lines from the first row of data on."""
+    notes: list[str]
+
+
+class _Evidence:
+    """What the sampled rows say about whether one of them is a header."""
+
+    def __init__(self, lines: list[Line], width: int) -> None:
+        rows = [line.cells for line in lines if len(line.cells) == width]
+        self.counts = [Counter(_key(row[place]) for row in rows) for place in range(width)]
+        for counts in self.counts:
+            for blank in BLANKS:
+                del counts[blank]
+        self.typed = [
+            2 * sum(rows for cell, rows in counts.items() if _is_typed(cell)) >= max(1, counts.total())
+            for counts in self.counts
+        ]
+        self.copies = Counter(tuple(map(_key, row)) for row in rows)
+
+    def votes(self, line: Line) -> tuple[int, int, int]:
+        """How many cells are words above numbers, are words unlike the values below, and look like data."""
+        above_numbers = unlike = data = 0
+        copies = self.copies[tuple(map(_key, line.cells))]
+        for cell, counts, typed in zip(map(_key, line.cells), self.counts, self.typed, strict=False):
+            if cell in BLANKS:
+                continue
+            few_values = len(counts) <= counts.total() / 2
+            if counts[cell] > max(1, copies) or copies > counts.total() / 4 > 1:
+                data += 1
+            elif typed and _is_typed(cell):
+                data += not few_values  # A number unlike the few below it may be a name, such as a year.
+            elif typed:
+                above_numbers += 1
+            else:
+                unlike += few_values
+        return above_numbers, unlike, data
+
+
+def find_layout(lines: list[Line], header_row: int | None, unit: str) -> Layout:
+    """`lines` are the file's first that are not empty; `unit` is 'line' or 'row'."""
+    if not lines:
+        raise InputError("The file is empty. Check that it was exported and copied in full.")
+    if header_row:
+        return _declared(lines, header_row, unit)
+    width = Counter(len(line.cells) for line in lines[len(lines) // 2 :]).most_common(1)[0][0]
+    start = _skip_titles(lines, width)
+    evidence = _Evidence(lines[start:], width)
+    above_numbers, unlike, data = evidence.votes(lines[start])
+    notes = []
+    if header_row == 0 or above_numbers + unlike < data:
+        # With no header to mark where the table starts, a sparse line is data if it looks like data.
+        while start and len(lines[start - 1].cells) > width / 2 and evidence.votes(lines[start - 1])[2]:
+            start -= 1
+        names, skipped, end = [str(place + 1) for place in range(width)], lines[:start], start
+        notes.append(f"There is no header, so the columns are named 1 to {width}.")
+    else:
+        end = _end_of_header(lines, start, evidence)
+        header = max(reversed(lines[start:end]), key=lambda line: len(set(line.filled)))
+        names, skipped = (
+            _names(header, lines[end:], unit),
+            [line for line in lines[:end] if line is not header],
+        )
+        if header.number > 1:
+            notes.append(f"The column names are on {unit} {header.number}.")
+    return Layout(names, lines[end:], [*notes, *_skipped(skipped, unit)])
+
+
+def _declared(lines: list[Line], header_row: int, unit: str) -> Layout:
+    place = next((place for place, line in enumerate(lines) if line.number == header_row), None)
+    if place is None:
+        raise InputError(
+            f"The header was said to be on {unit} {header_row}, which is empty or not near the top. "
+            f"Give the number of the {unit} that holds the column names, or 0 if there is none."
+        )
+    names = _names(lines[place], lines[place + 1 :], unit)
+    end = _end_of_header(lines, place, _Evidence(lines[place:], len(names)))
+    return Layout(names, lines[end:], _skipped([*lines[:place], *lines[place + 1 : end]], unit))
+
+
+def _skip_titles(lines: list[Line], width: int) -> int:
+    """The first line that is filled more like the table's rows than like a title or 'Exported: date'."""
+    usual = sorted(len(line.filled) for line in lines[len(lines) // 2 :])
+    most = usual[len(usual) // 2]
+    for place, line in enumerate(lines[:_MOST_ABOVE]):
+        if len(line.filled) > most / 2 and (len(line.cells) >= width or len(line.filled) > 2 or most <= 2):
+            return place
+    return 0
+
+
+def _end_of_header(lines: list[Line], start: int, evidence: _Evidence) -> int:
+    """A further row of names or units has words above several columns of numbers, and nothing like data."""
+    end = start + 1
+    while end < min(len(lines) - 1, start + 4):
+        above_numbers, _, data = evidence.votes(lines[end])
+        if data or above_numbers < 2:
+            break
+        end += 1
+    return end
+
+
+def _names(header: Line, below: list[Line], unit: str) -> list[str]:
+    """The header's cells, one for each column of the rows below."""
+    names = [" ".join(cell.replace("\ufeff", "").split()) for cell in header.cells]
+    width = Counter(len(line.cells) for line in below).most_common(1)[0][0] if below else len(names)
+    if width > len(names) and any(
+        cell.strip() for line in below if len(line.cells) == width for cell in line.cells[len(names) :]
+    ):
+        raise InputError(
+            f"The header on {unit} {header.number} has {len(names)} names, but most rows have {width} cells, "
+            "so the names cannot be matched to the columns. Set the header row or the separator, or save the "
+            "file again with a name for each column and with quotes around cells that hold the separator."
+        )
+    return names if any(names[width:]) else (names + [""] * width)[:width]
+
+
+def _skipped(lines: list[Line], unit: str) -> list[str]:
+    described = (f"{unit} {line.number} ({quoted(' '.join(line.filled), 40)})" for line in lines)
+    return [f"Skipped as a title or a further header: {listed(described)}."] if lines else []
+
+
+def _key(cell: str) -> str:
+    return cell.strip().lower()
+
+
+def _is_typed(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _DATE.match(cell))

@@ -1,0 +1,74 @@
+"""What became of a table's rows and columns."""
+
+import re
+from typing import Literal
+
+from stepthree.records.base import Record
+from stepthree.records.reading import Source
+
+_PROTECTED_NAME = re.compile(
+    r"(?<![a-z])(age|sex|gender|female|race|ethnicity|religion|disability|marital|minority|nationality)(?![a-z])"
+)
+
+
+class RowCount(Record):
+    total: int
+    protected: int
+    reference: int
+    other: int
+
+
+class Exclusion(Record):
+    reason: str
+    rows: RowCount
+
+
+class Ledger(Record):
+    """Rows read = rows used + rows excluded, in total and for each group."""
+
+    read: RowCount
+    used: RowCount
+    excluded: tuple[Exclusion, ...]
+
+
+class Feature(Record):
+    name: str
+    status: Literal["used", "left_out", "put_back"]
+    reason: str | None = None
+    """Why it was left out, or would have been."""
+    guarded: bool = False
+    """Whether the reason is a guard's, which the user may overrule by putting the feature back."""
+
+
+class Split(Record):
+    method: str
+    """How rows were divided, as a sentence."""
+    training: RowCount
+    validation: RowCount
+    test: RowCount
+
+
+class DataSummary(Record):
+    table: Source
+    test_table: Source | None = None
+    score_table: Source | None = None
+    statement: tuple[str, ...]
+    """The roles read back as sentences, with counts."""
+    step_one: Ledger | None
+    """The rows behind the disparity; None where no decisions are known."""
+    modelling: Ledger | None
+    """The rows behind the models; None with no outcome column."""
+    split: Split | None
+    features: tuple[Feature, ...]
+    limits: tuple[str, ...]
+    """What these data cannot show, as sentences for the page and the report."""
+
+
+def misses_rejected(caveats: tuple[str, ...]) -> bool:
+    """Whether one of these is about the outcomes of the rejected."""
+    return any(" the rejected" in caveat for caveat in caveats)
+
+
+def sensitive_features(features: tuple[Feature, ...]) -> list[str]:
+    """Those in use that are named like a protected attribute."""
+    return [f.name for f in features if f.status != "left_out" and _PROTECTED_NAME.search(f.name.lower())]

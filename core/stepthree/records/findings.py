@@ -1,0 +1,67 @@
+"""The one value behind `findings.json`, the API, the page and the PDF."""
+
+from typing import Literal
+
+from stepthree.records.alternatives import Alternative, Contested, SearchSummary
+from stepthree.records.base import Record
+from stepthree.records.data import DataSummary
+from stepthree.records.disparity import Disparity
+from stepthree.records.encoder import TextEncoder
+from stepthree.records.frontier import Backtest, Curves, Fit, MeasuredCell, Projection, Resources, Variation
+from stepthree.records.settings import ContestedModel, Performance, Settings
+from stepthree.records.validity import ErrorRates
+
+REFERENCE_BEHIND = "The group that is behind is the reference group, not the protected one."
+"""Part of a finding's reason, where it holds."""
+
+Finding = Literal["demonstrated", "projected", "not_shown"]
+Basis = Literal["score_gap", "decision_gap"]
+
+
+class Training(Record):
+    models: int
+    devices: tuple[str, ...]
+    notes: tuple[str, ...]
+    """How the networks were trained, what N counts, and any subsampling, as sentences."""
+    text_encoder: TextEncoder | None = None
+    """The sentence encoder, if one read the text columns."""
+
+
+class Findings(Record):
+    """What one analysis measured. `gap` is always the score gap, and what is undefined is None."""
+
+    format: Literal[1] = 1
+    version: str
+    """The release of Step Three that produced these findings."""
+    finding: Finding
+    reason: str
+    """What was found or why nothing was, in sentences that a report can quote."""
+    rows_needed: int | None = None
+    """With `not_shown`, about how many more rows could settle it; None if more rows are not the remedy."""
+    performance: Performance
+    margin: float
+    basis: Basis | None = None
+    """The gap that the finding is about."""
+    simulated: bool = False
+    """Whether the table is known to be simulated."""
+    disparity: Disparity | None = None
+    comparisons: tuple[Disparity, ...] = ()
+    outcome_disparity: Disparity | None = None
+    contested: Contested | None = None
+    contested_model: ContestedModel
+    alternative: Alternative | None = None
+    search: SearchSummary | None = None
+    chance_loss: float | None = None
+    """The loss of giving everyone the base rate."""
+    projection: Projection | None = None
+    resources: Resources | None = None
+    sensitivity: tuple[Variation, ...] = ()
+    backtest: Backtest | None = None
+    fit: Fit | None = None
+    cells: tuple[MeasuredCell, ...] = ()
+    curves: Curves | None = None
+    training: Training | None = None
+    error_rates: ErrorRates | None = None
+    data: DataSummary | None = None
+    settings: Settings | None = None
+    """None for points that were trained elsewhere."""

@@ -1,0 +1,33 @@
+"""Everything that is known of an analysis before any training."""
+
+from stepthree.records.base import Record
+from stepthree.records.data import DataSummary
+from stepthree.records.disparity import StepOne
+from stepthree.records.settings import Performance, Settings
+from stepthree.records.units import Grid
+
+
+class Review(Record):
+    settings: Settings
+    performance: Performance
+    """The measure, declared or by default."""
+    simulated: bool
+    data: DataSummary
+    step_one: StepOne
+    grid: Grid | None
+    """None when nothing will be trained."""
+    notes: tuple[str, ...]
+    """What the user should know before the start."""
+    objections: tuple[str, ...] = ()
+    """Faults of the table that rule a finding out. They are among the notes too."""
+    work: float
+    """Seconds of training on one core of the reference machine."""
+
+
+class Labels(Record):
+    """The names in one comparison."""
+
+    attribute: str
+    protected: str
+    reference: str
+    declared: bool

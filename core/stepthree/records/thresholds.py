@@ -1,0 +1,8 @@
+"""The method's thresholds that a report quotes."""
+
+LEAST_GROUP = 20
+"""A group of fewer people than this is too small to tell anything."""
+LEAST_TEST_ROWS = 500
+"""The people that the test rows must hold for a finding."""
+FARTHEST_REACH = 8
+"""The upper band takes credit for up to this many times the rows trained on, and none for more parameters."""

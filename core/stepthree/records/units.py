@@ -1,0 +1,85 @@
+"""Units of training and their results: what the command line and the workers store and exchange."""
+
+from typing import Literal
+
+from stepthree.records.alternatives import Family
+from stepthree.records.base import Record
+
+PILOT_PENALTIES = (-2.5, -1.0, -0.4, -0.15, -0.05, 0.0, 0.05, 0.15, 0.4, 1.0, 2.5)
+"""A first member with these penalties shows how the signed gap answers to λ."""
+
+
+class Cell(Record):
+    """One size of network, trained on one number of rows."""
+
+    width: int
+    parameters: int
+    rows: int
+
+
+class Grid(Record):
+    """What an analysis will train."""
+
+    cells: tuple[Cell, ...]
+    seeds: int
+    penalties: int
+    """Values of λ for each cell and seed."""
+    families: tuple[Family, ...]
+    """The families of candidates that are searched besides the cells' networks."""
+    training_rows: int
+    """How many of the training rows are used."""
+
+    @property
+    def models(self) -> int:
+        """The networks, those of the pilot included."""
+        return len(self.cells) * self.seeds * self.penalties + len(PILOT_PENALTIES)
+
+
+class NetworkUnit(Record):
+    """A stack of networks, one for each seed and penalty. The pilot only finds where to put the penalties."""
+
+    kind: Literal["pilot", "sweep"]
+    key: str
+    round: int
+    cell: Cell
+    seeds: tuple[int, ...]
+    penalties: tuple[float, ...]
+
+
+class SearchUnit(Record):
+    """The search of one family of candidates."""
+
+    kind: Literal["search"] = "search"
+    key: str
+    round: int
+    family: Family
+
+
+Unit = NetworkUnit | SearchUnit
+"""Training that needs nothing but the prepared data, so any process may run it, in any order.
+
+Its key is unique within an analysis, and safe as a file name.
+"""
+
+
+class Point(Record):
+    """One trained network. `loss` and `gap` are measured on the test rows."""
+
+    parameters: int
+    rows: int
+    penalty: float
+    seed: int
+    epochs: int
+    validation_loss: float
+    validation_gap: float
+    """Signed: the reference group's mean score less the protected group's."""
+    loss: float
+    gap: float
+
+
+class UnitResult(Record):
+    unit: Unit
+    points: tuple[Point, ...]
+    """By seed, then by penalty. Empty for a search, whose candidates are never measured on test rows."""
+    device: str
+    seconds: float

@@ -1,0 +1,1 @@
+"""Roles applied to a table: filters, joins, groups, the ledger of rows and the split."""

@@ -1,1 +1,0 @@
-"""From a file as it was delivered to the rows, roles and features of an analysis."""
