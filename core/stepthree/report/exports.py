@@ -8,7 +8,7 @@ import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 from stepthree.records.filing import NO_FILING, Filing
 from stepthree.records.findings import Findings
 from stepthree.report.blocks import Table
-from stepthree.report.charts import draw_chart
+from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import Others, charts_of, exhibits_of
 from stepthree.report.numbers import Number
 from stepthree.report.summary import headline, legends

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from stepthree.records.filing import NO_FILING, Filing, OtherAnalysis
 from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Chart, Table
-from stepthree.report.charts import draw_chart
+from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import build_sections, numbered_titles
 from stepthree.report.numbers import Number
 from stepthree.report.summary import legends, summarize

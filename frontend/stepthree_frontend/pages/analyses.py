@@ -18,8 +18,7 @@ from stepthree_backend.reports.handouts import HandoutName, hand_out
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
 from stepthree_backend.web.transfers import send_download, send_handout
-from stepthree_frontend.charts.figures import charts_in, figures_of, live_figure
-from stepthree_frontend.charts.frontier import budget_view
+from stepthree_frontend.charts.figures import charts_in, exploratory_figure, figures_of, live_figure
 from stepthree_frontend.forms import Queried, as_percentage, refused
 from stepthree_frontend.rendering import ThisPage, go_to, render, templates
 
@@ -88,7 +87,7 @@ def exploration(actor: PageActor, analysis_id: UUID, fields: Queried) -> Respons
         # A half-typed number is no fault, so the browser is not told of one.
         return JSONResponse({"problem": refused(error, fields).message})
     answer = templates.get_template("analyses/exploration.html").render(findings=findings, tried=tried)
-    return JSONResponse({"answer": answer, "figure": budget_view(findings, tried.projection, exploring=True)})
+    return JSONResponse({"answer": answer, "figure": exploratory_figure(findings, tried.projection)})
 
 
 @router.get("/analyses/{analysis_id}/findings.json")

@@ -1,0 +1,34 @@
+"""The marks of each chart, and that both painters draw them."""
+
+from stepthree.report.charts.marks import Plot
+from stepthree.report.charts.paper import draw_chart
+from stepthree.report.charts.plots import describe
+from stepthree.report.document import charts_of
+from stepthree_frontend.charts.screen import paint
+
+
+def test_the_page_and_the_print_name_every_mark(shapes):
+    findings = shapes["demonstrated"]
+    for key in charts_of(findings):
+        chart = describe(findings, key, sparse=True)
+        names = {mark.name for mark in (chart.series if isinstance(chart, Plot) else chart.groups)}
+        assert names == {trace["name"] for trace in paint(chart)["data"]} - {""}
+        printed = draw_chart(findings, key, "svg").decode()
+        assert all(printed.count(f"<!-- {name} -->") == 1 for name in names)
+
+
+def test_the_frame_holds_every_single_point_with_its_bars(shapes):
+    charts = [describe(findings, key) for findings in shapes.values() for key in charts_of(findings)]
+    points = [(c, each) for c in charts if isinstance(c, Plot) for each in c.series if len(each.x) == 1]
+    assert len(points) > 20
+    for chart, point in points:
+        across, up = point.intervals or ((0,), ())
+        assert max(*point.x, *across) < chart.x.span[1]
+        assert all(chart.y.span[0] < y < chart.y.span[1] for y in (*point.y, *up))
+
+
+def test_marks_differ_without_their_color(shapes):
+    findings = shapes["demonstrated"]
+    for key in set(charts_of(findings)) - {"rates"}:
+        styles = {each.name: each.style for each in describe(findings, key, sparse=True).series}
+        assert len({(style.dash, style.width, style.marker) for style in styles.values()}) == len(styles)
