@@ -1,6 +1,7 @@
-"""Options that `analyze` and `fit` share."""
+"""Options that several commands share, and how an option's number is read."""
 
 import functools
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 
 from stepthree.records.errors import InputError
 from stepthree.records.filing import Filing
+from stepthree.records.numerals import read_count, read_number, read_share
 from stepthree.records.settings import ContestedModel, FitSettings
 
 
@@ -22,12 +24,18 @@ def option(panel: str, metavar: str | None, text: str, **more: Any) -> Any:
     return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, **more)
 
 
-def count(text: str) -> int:
-    """A whole number as people type large ones: 9600, 9,600, 9_600 or 1e8."""
-    number = float(text.replace(",", ""))
-    if not number.is_integer():
-        raise ValueError(text)
-    return int(number)
+def _parser(read: Callable[[str, str], float]) -> Callable[[object], float]:
+    def parse(value: object) -> float:
+        try:
+            return read(str(value), "It")
+        except InputError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return parse
+
+
+number, count, share = _parser(read_number), _parser(read_count), _parser(read_share)
+"""Give one as the `parser` of every option that takes a number."""
 
 
 _contested = functools.partial(option, "The contested model")
@@ -35,15 +43,19 @@ analysis = functools.partial(option, "The analysis")
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Title = Annotated[str | None, typer.Option(help="The report's title. Default: the file's name.")]
-Loss = Annotated[float | None, _contested("L", "Its stated loss in nats, where no scores are known.")]
-Gap = Annotated[float | None, _contested("G", "Its stated score gap.")]
+Loss = Annotated[
+    float | None, _contested("L", "Its stated loss in nats, where no scores are known.", parser=number)
+]
+Gap = Annotated[float | None, _contested("G", "Its stated score gap.", parser=number)]
 Rows = Annotated[int | None, _contested("N", "The rows that the stated point was measured on.", parser=count)]
 Parameters = Annotated[int | None, _contested("N", "Its number of parameters.", parser=count)]
 TrainingRows = Annotated[int | None, _contested("D", "The rows that it was trained on.", parser=count)]
-Margin = Annotated[float, analysis("SHARE", "The share of the advantage over chance that may be given up.")]
+Margin = Annotated[
+    float, analysis("SHARE", "The share of the advantage over chance that may be given up.", parser=share)
+]
 Fit = Annotated[Method, analysis(None, "Fit the law by least squares, or under every point.")]
-C3 = Annotated[float | None, analysis("X", "Fix the exponent of N.")]
-C4 = Annotated[float | None, analysis("X", "Fix the exponent of D.")]
+C3 = Annotated[float | None, analysis("X", "Fix the exponent of N.", parser=number)]
+C4 = Annotated[float | None, analysis("X", "Fix the exponent of D.", parser=number)]
 
 
 def contested_model(

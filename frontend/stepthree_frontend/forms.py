@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from math import isinf
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
 from stepthree.records.errors import InputError
+from stepthree.records.numerals import read_count, read_number, read_share
 from stepthree_backend.errors import ForbiddenError, NotFoundError
 from stepthree_backend.web.errors import explain
 
-_NUMBER = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?")
 _MOST_FIELDS = 20_000
 
 
@@ -49,30 +48,18 @@ class Fields:
         return [*rows, f"{prefix}.{max((int(row.split('.')[1]) + 1 for row in rows), default=0)}"]
 
     def number(self, name: str, label: str) -> float | None:
-        value = self._decimal(self.text(name), label)
-        return None if value is None else float(value)
+        return read_number(text, label) if (text := self.text(name).strip()) else None
 
     def count(self, name: str, label: str, least: int = 1) -> int | None:
-        value = self._decimal(self.text(name), label)
-        if value is not None and (value != int(value) or not least <= value <= 10**15):
-            raise InputError(f"{label} must be a whole number from {least} to 10¹⁵.")
-        return None if value is None else int(value)
+        return read_count(text, label, least) if (text := self.text(name).strip()) else None
 
     def share(self, name: str, label: str) -> float | None:
         """Typed as a percentage."""
-        value = self._decimal(self.text(name).strip().removesuffix("%"), label)
-        if value is not None and not 0 <= value <= 100:
-            raise InputError(f"{label} must be a percentage from 0 to 100.")
-        return None if value is None else float(value / 100)
-
-    @staticmethod
-    def _decimal(text: str, label: str) -> Decimal | None:
-        if not (text := text.strip()):
+        if not (text := self.text(name).strip()):
             return None
-        digits = re.sub("[, ]", "", text)
-        if len(text) > 1000 or not _NUMBER.fullmatch(text) or isinf(float(digits)):
-            raise InputError(f"{label} is not a number. Write it in digits, like 12,000 or 0.5.")
-        return Decimal(digits)
+        if not 0 <= (share := read_share(text, label, in_percent=True)) <= 1:
+            raise InputError(f"{label} must be a percentage from 0 to 100.")
+        return share
 
 
 def as_percentage(share: float) -> str:

@@ -1,18 +1,16 @@
 """Numbers as people write them: 1,234.5, 1.234,5, $40, (12), 45%."""
 
+import re
 from dataclasses import dataclass
-from typing import Literal
 
 import polars as pl
 
 from stepthree.reading.spelling import plain_numbers
+from stepthree.records.numerals import BARING, CURRENCY, THOUSANDS, Mark, bare_pattern
 from stepthree.records.wording import quoted
-
-Mark = Literal[".", ","]
 
 PERCENT_NOTE = "Percent signs are dropped: 45% is read as 45."
 
-_CURRENCY = r"(?:US\$|[$€£¥₹]|USD|EUR|GBP|CAD|CHF)"
 _SET_THE_MARK = "Set the decimal mark to a point or a comma."
 
 
@@ -56,7 +54,7 @@ def read_numbers(text: pl.Series, notation: Notation) -> Numbers:
                 f"It mixes percentages, such as {quoted(written.filter(percent)[0])}, with fractions, "
                 f"such as {quoted(written.filter(~percent)[0])}. Save it with one of the two."
             )
-    currencies = written.str.extract(f"({_CURRENCY})").drop_nulls().unique().sort()
+    currencies = written.str.extract(f"({CURRENCY})").drop_nulls().unique().sort()
     if len(currencies):
         notes.append(f"Currency signs are dropped: {', '.join(currencies)}.")
     return Numbers(values, " ".join(notes) or None, doubt)
@@ -110,21 +108,12 @@ def _decide(
 
 
 def _bare(text: pl.Series) -> pl.Series:
-    """Without currency and percent signs, and with any way of writing a negative as a leading minus."""
-    return (
-        text.str.normalize("NFKC")
-        .str.replace_all("[−–]", "-")
-        .str.replace(rf"^([-+(]?) ?{_CURRENCY} ?", "${1}")
-        .str.replace(rf" ?(?:{_CURRENCY}|%)(\)?)$", "${1}")
-        .str.replace(r"^\(([^-+]+)\)$|^([^-+]+)-$", "-${1}${2}")
-    )
+    text = text.str.normalize("NFKC")
+    for pattern, replacement in BARING:
+        text = text.str.replace_all(pattern, re.sub(r"\\(\d)", r"${\1}", replacement))
+    return text
 
 
 def _parse(bare: pl.Series, mark: Mark) -> pl.Series:
-    thousands = r"[, '’]" if mark == "." else r"[. '’]"
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:{thousands}[0-9]{{3}})+"
-    valid = bare.str.contains(
-        rf"^[-+]?(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
-    )
-    digits = bare.str.replace_all(thousands, "").str.replace(",", ".", literal=True)
-    return plain_numbers(digits.set(~valid.fill_null(False), None))
+    digits = bare.str.replace_all(THOUSANDS[mark], "").str.replace(",", ".", literal=True)
+    return plain_numbers(digits.set(~bare.str.contains(bare_pattern(mark)).fill_null(False), None))

@@ -11,11 +11,12 @@ from stepthree.reading.spelling import BLANKS, match_key, spell, spell_number
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Flags
 from stepthree.records.errors import InputError
+from stepthree.records.numerals import read_number, read_share
 from stepthree.records.wording import listed, quoted
 
 _SIGNS = {">=": "≥", "=>": "≥", "<=": "≤", "=<": "≤"}
 _TESTS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt, "<": operator.lt}
-_BOUND = r"(>=|=>|<=|=<|[≥≤<>])\s*(\d{4}-\d\d-\d\d|[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
+_BOUND = r"(>=|=>|<=|=<|[≥≤<>])\s*([^<>≥≤=&]{0,5}?\d[^<>≥≤=&]*?)"
 _CUT = re.compile(rf"{_BOUND}(?:\s*(?:and|&)?\s*{_BOUND})?", re.IGNORECASE)
 
 
@@ -104,15 +105,27 @@ def _apply_cut(distinct: Column, cut: re.Match[str]) -> tuple[pl.Series, str]:
         sign = _SIGNS.get(sign, sign)
         dated = distinct.cells.dtype == pl.Datetime
         try:
-            limit = (date.fromisoformat(bound) - date(1970, 1, 1)).days if dated else float(bound)
+            limit = _day(bound) if dated else _amount(bound, distinct)
         except ValueError:
             raise InputError(
                 f"The cut {quoted(cut[0])} does not suit the column {quoted(distinct.name)}, which holds "
-                f"{'dates' if dated else 'numbers'}. Write it like {'>=2024-01-31' if dated else '>=40'}."
+                f"{'dates' if dated else 'numbers'}. "
+                f"Write it like {'>=2024-01-31' if dated else '>=40, >=1.5 or >=50,000'}."
             ) from None
         hits &= _TESTS[sign](numbers.floor() if dated else numbers, limit).fill_null(False)
         words.append(f"{sign} {bound if dated else spell_number(limit)}")
     return hits, " and ".join(words)
+
+
+def _day(bound: str) -> float:
+    return (date.fromisoformat(bound) - date(1970, 1, 1)).days
+
+
+def _amount(bound: str, column: Column) -> float:
+    """45% is 45, unless the column holds fractions, as a workbook stores its percentages."""
+    if not column.is_percent and (column.numbers().abs() <= 1).all():
+        return read_share(bound, "The cut")
+    return read_number(bound.removesuffix("%"), "The cut")
 
 
 def _contents(column: Column) -> str:

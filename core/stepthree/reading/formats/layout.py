@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from stepthree.reading.dates import DATE_PATTERN
 from stepthree.reading.spelling import BLANKS
 from stepthree.records.errors import InputError
+from stepthree.records.numerals import THOUSANDS, parse_number
 from stepthree.records.wording import listed, quoted
 
 SAMPLE_ROWS = 300
 _MOST_ABOVE = 50
-_NUMBER = re.compile(r"[-+−($€£¥ ]*[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)?[-)%$€£ ]*")
 _DATE = re.compile(DATE_PATTERN)
 
 
@@ -155,4 +155,6 @@ def _key(cell: str) -> str:
 
 
 def _is_typed(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell) or _DATE.match(cell))
+    return _DATE.match(cell) is not None or any(
+        parse_number(cell.upper(), mark) is not None for mark in THOUSANDS
+    )
