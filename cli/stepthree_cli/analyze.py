@@ -33,6 +33,15 @@ def analyze(
     contested_loss: options.Loss = None,
     contested_gap: options.Gap = None,
     contested_rows: options.Rows = None,
+    contested_base_rate: Annotated[
+        float | None,
+        options.option(
+            "The contested model",
+            "SHARE",
+            "The share of favorable outcomes in those rows.",
+            parser=options.share,
+        ),
+    ] = None,
     contested_parameters: options.Parameters = None,
     contested_training_rows: options.TrainingRows = None,
     performance: Annotated[
@@ -40,6 +49,18 @@ def analyze(
         analysis(None, "The measure. Default: loss, or accuracy with a --decision column."),
     ] = None,
     margin: options.Margin = 0.02,
+    margin_points: Annotated[
+        float | None,
+        analysis("P", "The margin in percentage points. Takes the place of --margin.", parser=options.number),
+    ] = None,
+    unseen_odds: Annotated[
+        float | None,
+        analysis(
+            "G",
+            "Assume that unseen outcomes have at most G times the odds of going badly.",
+            parser=options.number,
+        ),
+    ] = None,
     least_reduction: Annotated[float, analysis("SHARE", "The least share of the gap worth reporting.")] = 0.1,
     effort: Annotated[Effort, analysis(None, "How much to train.")] = Effort.STANDARD,
     time_budget: Annotated[
@@ -80,9 +101,12 @@ def analyze(
             "roles": inputs.roles,
             "contested": options.contested_model(
                 contested_loss, contested_gap, contested_rows, contested_parameters, contested_training_rows
-            ),
+            ).model_dump()
+            | {"base_rate": contested_base_rate},
             "performance": performance and performance.value,
             "margin": margin,
+            "margin_points": margin_points,
+            "unseen_odds": unseen_odds,
             "least_reduction": least_reduction,
             "effort": effort.value,
             "time_budget": time_budget,

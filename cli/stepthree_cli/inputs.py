@@ -17,7 +17,8 @@ import typer
 
 from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind, ReadOptions
-from stepthree.records.roles import Comparison, Roles
+from stepthree.records.roles import Comparison, Denied, Roles
+from stepthree.records.wording import listed
 
 if TYPE_CHECKING:
     from stepthree.reading.table import Table
@@ -103,6 +104,9 @@ def _command_inputs(
     ] = None,
     outcome: Annotated[str | None, _role("COL", "What really happened, such as repayment.")] = None,
     favorable: Annotated[Values, _role("VALUE", "The favorable outcome. Repeat to pool.")] = None,
+    unfavorable: Annotated[
+        Values, _role("VALUE", "The unfavorable outcome; any other is then left out. May be (blank).")
+    ] = None,
     score: Annotated[str | None, _role("COL", "The contested model's score.")] = None,
     lower_is_favorable: Annotated[
         bool, _role(None, "Lower scores are better.", "--lower-is-favorable")
@@ -112,10 +116,22 @@ def _command_inputs(
     ] = None,
     decision: Annotated[str | None, _role("COL", "The contested model's decision.")] = None,
     selected: Annotated[Values, _role("VALUE", "The decision that means selected. Repeat to pool.")] = None,
+    not_selected: Annotated[
+        Values,
+        _role("VALUE", "The decision that means rejected; any other is then left out. May be (blank)."),
+    ] = None,
     person: Annotated[str | None, _role("COL", "The column that identifies a person.", "--id")] = None,
+    pool: Annotated[Values, _role("COL", "People competed only within its values. Repeat to cross.")] = None,
+    cluster: Annotated[str | None, _role("COL", "The branch, manager or store of each row.")] = None,
+    date: Annotated[str | None, _role("COL", "When each decision was made.")] = None,
+    missing: Annotated[Values, _role("COL=V1,V2", "Values that stand for a blank. Repeatable.")] = None,
+    not_a: Annotated[
+        Values, _role("KIND:COL", f"Answer a question with no. KIND is {listed(get_args(Denied), 'or')}.")
+    ] = None,
     keep: Annotated[Values, _role("COL=V1,V2", "Use only rows with one of these values. Repeatable.")] = None,
     test: Annotated[Path | None, _role("TABLE", "A separate table of test rows.")] = None,
     scores: Annotated[Path | None, _role("TABLE", "A table of scores or decisions, joined on --id.")] = None,
+    scores_id: Annotated[str | None, _role("COL", "The id in that table, if it is named otherwise.")] = None,
     features: Annotated[
         Values, _feature("A,B", "The columns that models may read. Default: all others.")
     ] = None,
@@ -141,11 +157,13 @@ def _command_inputs(
         also=_comparisons(also),
         outcome=outcome,
         favorable=tuple(favorable or ()),
+        unfavorable=tuple(unfavorable or ()),
         score=score,
         lower_is_favorable=lower_is_favorable,
         cutoff=cutoff,
         decision=decision,
         selected=tuple(selected or ()),
+        not_selected=tuple(not_selected or ()),
         features=_names(features),
         exclude=_names(exclude),
         categorical=_names(categorical),
@@ -153,7 +171,13 @@ def _command_inputs(
         put_back=_names(put_back),
         features_known_at_decision=features_known_at_decision,
         id=person,
-        keep=_filters(keep),
+        scores_id=scores_id,
+        pool=tuple(pool or ()),
+        cluster=cluster,
+        date=date,
+        keep=_by_column(keep, "--keep", "action=1,2 or 'age=>=18'"),
+        missing=_by_column(missing, "--missing", "score=8888,-1"),
+        not_a=_denials(not_a),
     )
     main = read_table(table, options)
     test_table = read_beside(test, main, same_layout=True) if test else None
@@ -181,12 +205,25 @@ def _comparisons(entries: Values) -> tuple[Comparison, ...]:
     return tuple(comparisons)
 
 
-def _filters(entries: Values) -> dict[str, tuple[str, ...]]:
+def _denials(entries: Values) -> dict[Denied, tuple[str, ...]]:
+    denials: dict[Denied, tuple[str, ...]] = {}
+    for entry in entries or ():
+        name, _, column = entry.partition(":")
+        kind = next((kind for kind in get_args(Denied) if kind == name.strip().lower()), None)
+        if kind is None or not column:
+            raise InputError(
+                f"--not-a takes KIND:COL, where KIND is {listed(get_args(Denied), 'or')}, not {entry!r}."
+            )
+        denials[kind] = (*denials.get(kind, ()), column)
+    return denials
+
+
+def _by_column(entries: Values, flag: str, example: str) -> dict[str, tuple[str, ...]]:
     filters: dict[str, tuple[str, ...]] = {}
     for entry in entries or ():
         column, _, values = entry.partition("=")
         if not column or not values or column.endswith(("<", ">", "!")):
-            raise InputError(f"--keep takes COL=V1,V2, such as action=1,2 or 'age=>=18', not {entry!r}.")
+            raise InputError(f"{flag} takes COL=V1,V2, such as {example}, not {entry!r}.")
         filters[column] = (*filters.get(column, ()), *_split(values, ","))
     return filters
 

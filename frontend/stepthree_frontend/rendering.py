@@ -10,9 +10,10 @@ from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from stepthree.records.settings import MEASURES
 from stepthree.report import numbers
 from stepthree.report.glossary import GLOSSARY
-from stepthree.report.terms import FINDINGS, MEASURES
+from stepthree.report.terms import FINDINGS
 from stepthree_backend.accounts.schemas import MIN_PASSWORD
 from stepthree_backend.paging import Paging
 from stepthree_frontend.charts.library import inline_style_ids

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from stepthree.features.choice import with_features
 from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, TEST, UNUSED
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Comparison
@@ -150,8 +151,10 @@ def test_a_test_table_in_other_spellings_changes_nothing_that_is_trained(tmp_pat
     table = table_of(tmp_path, with_job(loans(), ["Clerk", "Cook"]))
     odd = with_job(loans(600, seed=1), ["CLERK.", "cook", "Pilot"])
     odd |= {"race": np.char.lower(odd["race"]), "x": ["Exempt", *map(str, odd["x"][1:])]}
-    plain = draw_sample(table, roles(), test=table_of(tmp_path, with_job(loans(600, seed=2), ["Cook"])))
-    sample = draw_sample(table, roles(), test=table_of(tmp_path, dict(reversed(odd.items()))))
+    plain = with_features(
+        draw_sample(table, roles(), test=table_of(tmp_path, with_job(loans(600, seed=2), ["Cook"])))
+    )
+    sample = with_features(draw_sample(table, roles(), test=table_of(tmp_path, dict(reversed(odd.items())))))
     assert sample.features["job"][2000:2003].to_list() == ["Clerk", "Cook", "Pilot"]
     assert sample.summary.split.test.other == 0
     assert np.flatnonzero(sample.part == TEST).tolist() == list(range(2000, 2600))

@@ -5,22 +5,16 @@ from typing import Any
 from uuid import UUID
 
 from stepthree.records.findings import Findings
-from stepthree.report.numbers import count, decimal, nats, out_of, percent, setting
-from stepthree.report.terms import FINDINGS, MEASURES
+from stepthree.records.settings import MEASURES
+from stepthree.report.disclosure import written_settings
+from stepthree.report.numbers import count, decimal, nats, out_of, percent
+from stepthree.report.terms import FINDINGS
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.results import get_findings
 from stepthree_backend.analyses.schemas import AnalysisSummary, AnalysisView
 from stepthree_backend.analyses.service import get_analysis
 from stepthree_backend.errors import NotFoundError
 from stepthree_backend.schemas import View
-
-_WORDS = {
-    "also": "further comparisons",
-    "exclude": "excluded features",
-    "training_rows": "training rows, D⁺",
-    "parameters": "parameters, N⁺",
-    "performance": "measure",
-}
 
 
 class ComparedRow(View):
@@ -70,26 +64,12 @@ def _declared(analysis: AnalysisView) -> Iterator[tuple[str, object]]:
             options |= {f"kind of {column}": kind for column, kind in options.pop("kinds", {}).items()}
             for name, value in options.items():
                 yield f"Reading ({role}): {name.replace('_', ' ')}", _text(value)
-    for name, value in analysis.settings.model_dump(exclude_none=True).items():
-        if name == "roles":
-            filters = value.pop("keep")
-            yield from ((f"Row filter on {column}", _text(kept)) for column, kept in filters.items())
-        for key, item in value.items() if isinstance(value, dict) else [(name, value)]:
-            label = _WORDS.get(key, key.replace("_", " "))
-            label = f"{name} {label}" if name in ("contested", "fit") else label
-            if item != ():
-                shown = setting(item) if key in ("margin", "least_reduction", "base_rate") else _text(item)
-                yield label[0].upper() + label[1:], shown
+    for label, value in written_settings(analysis.settings):
+        yield label[0].upper() + label[1:], value
 
 
 def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, dict):
-        return f"{value['column']}: {_text(value['protected'])} against {_text(value['reference'])}"
-    if isinstance(value, tuple):
-        return "; ".join(map(_text, value))
-    return f"{value:,}".removesuffix(".0") if isinstance(value, int | float) else str(value)
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def _figures(findings: Findings) -> Iterator[tuple[str, object]]:

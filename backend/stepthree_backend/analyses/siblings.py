@@ -4,8 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
 
 from stepthree.records.filing import OtherAnalysis
-from stepthree.records.settings import PointsSettings, Settings
-from stepthree.report.terms import contested_size, declaration
+from stepthree.report.disclosure import declaration
 from stepthree_backend.analyses.models import Analysis
 
 
@@ -18,14 +17,8 @@ def other_analyses(db: Session, analysis: Analysis) -> list[OtherAnalysis]:
             state="waiting" if other.state == "queued" else other.state,
             started=other.created_at.date(),
             table=other.inputs.table.name,
-            declared=_declared(other.settings),
+            declared=declaration(other.settings),
             finding=other.finding,
         )
         for other in db.scalars(others)
     ]
-
-
-def _declared(settings: Settings | PointsSettings) -> str:
-    if isinstance(settings, Settings):
-        return declaration(settings)
-    return "; ".join(["points trained elsewhere", *contested_size(settings.contested)])

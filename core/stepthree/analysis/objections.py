@@ -9,7 +9,7 @@ from stepthree.inference import measures
 from stepthree.inference.estimate import Estimate, Sampling, Z
 from stepthree.records.arrays import TEST, UNUSED, Ints
 from stepthree.records.errors import InputError
-from stepthree.sample.draw import Sample
+from stepthree.sample.rows import Sample
 
 
 def list_objections(sample: Sample) -> Iterator[str]:

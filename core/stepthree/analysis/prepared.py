@@ -25,7 +25,7 @@ from stepthree.records.encoder import Encoder
 from stepthree.records.errors import InputError
 from stepthree.records.review import Labels, Review
 from stepthree.records.settings import Settings
-from stepthree.sample.draw import Sample
+from stepthree.sample.rows import Sample
 
 _PARTS = ("training", "validation", "test")
 

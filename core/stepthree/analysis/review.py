@@ -21,7 +21,8 @@ from stepthree.records.settings import Performance, Settings
 from stepthree.records.thresholds import LEAST_TEST_ROWS
 from stepthree.records.units import Grid
 from stepthree.records.wording import quoted
-from stepthree.sample.draw import Sample, draw_sample
+from stepthree.sample.draw import draw_sample
+from stepthree.sample.rows import Sample
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from stepthree.disparity import statistics
 from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats, Ints
 from stepthree.records.disparity import Disparity, GroupRate, StepOne
 from stepthree.records.thresholds import LEAST_GROUP
-from stepthree.sample.draw import Sample
 from stepthree.sample.groups import Grouping
+from stepthree.sample.rows import Sample
 
 _Group = tuple[str, Flags]
 

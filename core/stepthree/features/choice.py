@@ -13,10 +13,11 @@ from stepthree.reading.spelling import fold, spell
 from stepthree.reading.table import Column
 from stepthree.records.arrays import TRAINING, Flags
 from stepthree.records.data import Feature, sensitive_features
+from stepthree.records.declaration import columns_with_roles
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
 from stepthree.records.wording import listed, quoted
-from stepthree.sample.draw import Sample
+from stepthree.sample.rows import Sample
 from stepthree.sample.sources import Sources
 
 Marked = Literal["text", "categorical"] | None
@@ -108,15 +109,7 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
 
 
 def _columns_with_roles(sources: Sources, roles: Roles) -> dict[str, str]:
-    named = [
-        (roles.id, "the id"),
-        (roles.outcome, "the outcome"),
-        (roles.score, "the contested score"),
-        (roles.decision, "the contested decision"),
-        (roles.group, "the protected attribute"),
-        *((comparison.column, "a protected attribute") for comparison in roles.also),
-    ]
-    return {found: role for name, role in named if name and (found := sources.table.find(name))}
+    return {found: role for name, role in columns_with_roles(roles) if (found := sources.table.find(name))}
 
 
 def model_cells(column: Column, marked: Marked) -> pl.Series:

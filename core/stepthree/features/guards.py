@@ -17,7 +17,7 @@ from stepthree.features.encoding import numbers_and_words
 from stepthree.records.arrays import TRAINING, Flags, Floats, Ints
 from stepthree.records.roles import Roles
 from stepthree.records.wording import quoted
-from stepthree.sample.draw import Sample
+from stepthree.sample.rows import Sample
 
 INSPECTED_ROWS = 20_000
 LEAK_ACCURACY = 0.85

@@ -35,7 +35,9 @@ class Contested(Figures):
 class Check(Record):
     """One of the confirming test's one-sided conditions. It holds when `lower` is above zero."""
 
-    name: Literal["performance", "disparity", "reversal"]
+    name: Literal["performance", "disparity", "reversal", "no_credit"]
+    """The last is the performance check again, with the contested model's forecasts for the outcomes. It
+    applies where the features are not confirmed as known at the decision."""
     estimate: float
     """The room to spare: within the margin, beyond what chance buys, or short of a reversed gap."""
     error: float
@@ -90,6 +92,8 @@ class ComparisonImpact(Record):
     """Whether the group was behind and the alternative puts it significantly further behind."""
     declared: bool
     """Whether the user named this comparison. The search avoids worsening only those."""
+    loses: bool = False
+    """Whether the group's own selection rate falls significantly, whether or not it was behind."""
 
 
 class FrozenCutoff(Record):
@@ -99,6 +103,35 @@ class FrozenCutoff(Record):
     selected: int
     accuracy: float
     impact_ratio: float | None
+
+
+class Reliance(Record):
+    feature: str
+    share: float
+    """Its part in how the candidate's scores depart from the contested model's. The shares sum to 1."""
+    undone: float | None
+    """The share of the reduction in the gap that is lost when its values are shuffled among the rows."""
+
+
+class Fallback(Record):
+    """The best candidate that does without a column, on the same test rows. No finding rests on it."""
+
+    description: str
+    passed: bool
+    reduction: float | None
+    decision_gap: float | None
+    gap: float
+
+
+class StandIn(Record):
+    """A column that tells the groups apart, and on which most of the candidate's reduction rests."""
+
+    feature: str
+    balanced_accuracy: float
+    """How well it alone tells the protected group from the reference group."""
+    undone: float
+    without: Fallback | None
+    """None if no candidate could be made without it."""
 
 
 class Alternative(Figures):
@@ -123,6 +156,13 @@ class Alternative(Figures):
     """Everyone, the protected group, the reference group, then every other group."""
     comparisons: tuple[ComparisonImpact, ...]
     frozen: FrozenCutoff
+    relies_on: tuple[Reliance, ...] = ()
+    """Largest first."""
+    change_auc: float | None = None
+    """How well its change in score tells the protected group from the reference group."""
+    stand_in: StandIn | None = None
+    credit: float | None = None
+    """What it gains in the measure from out-predicting the contested model, as a multiple of the margin."""
 
 
 class Driver(Record):

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from stepthree.records.base import Record
+from stepthree.records.design import Addition, Design, Question
 from stepthree.records.reading import Source
 
 _PROTECTED_NAME = re.compile(
@@ -62,6 +63,12 @@ class DataSummary(Record):
     features: tuple[Feature, ...]
     limits: tuple[str, ...]
     """What these data cannot show, as sentences for the page and the report."""
+    design: Design | None = None
+    """None with no outcome column, and by method 1."""
+    questions: tuple[Question, ...] = ()
+    """Those that the rows raise and the user has not answered."""
+    additions: tuple[Addition, ...] = ()
+    """The features that add most to the contested model, largest first."""
 
 
 def misses_rejected(caveats: tuple[str, ...]) -> bool:

@@ -83,5 +83,5 @@ class OtherAnalysis(Record):
     table: str = ""
     """The name of its data file."""
     declared: str = ""
-    """What it set out to measure: see `stepthree.report.terms.declaration`."""
+    """What it set out to measure: see `stepthree.report.disclosure.declaration`."""
     finding: Finding | None = None

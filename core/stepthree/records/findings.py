@@ -4,17 +4,20 @@ from typing import Literal
 
 from stepthree.records.alternatives import Alternative, Contested, SearchSummary
 from stepthree.records.base import Record
+from stepthree.records.challenges import Challenge
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import Disparity
 from stepthree.records.encoder import TextEncoder
 from stepthree.records.frontier import Backtest, Curves, Fit, MeasuredCell, Projection, Resources, Variation
-from stepthree.records.settings import ContestedModel, Performance, Settings
+from stepthree.records.reasons import Reason
+from stepthree.records.settings import ContestedModel, MeasureName, Settings
+from stepthree.records.unseen import Unseen
 from stepthree.records.validity import ErrorRates
 
 REFERENCE_BEHIND = "The group that is behind is the reference group, not the protected one."
 """Part of a finding's reason, where it holds."""
 
-Finding = Literal["demonstrated", "projected", "not_shown"]
+Finding = Literal["demonstrated", "conditional", "projected", "not_shown"]
 Basis = Literal["score_gap", "decision_gap"]
 
 
@@ -33,13 +36,21 @@ class Findings(Record):
     format: Literal[1] = 1
     version: str
     """The release of Step Three that produced these findings."""
+    method: int = 1
+    """The version of the method. Findings that were stored without one are of the first."""
     finding: Finding
     reason: str
     """What was found or why nothing was, in sentences that a report can quote."""
+    reasons: tuple[Reason, ...] = ()
+    """The same sentences, each with its code. Empty by method 1."""
+    qualifiers: tuple[Reason, ...] = ()
+    """Those of `reasons` that must stand beside the finding wherever it is headlined."""
     rows_needed: int | None = None
     """With `not_shown`, about how many more rows could settle it; None if more rows are not the remedy."""
-    performance: Performance
+    performance: MeasureName
     margin: float
+    margin_points: float | None = None
+    """Where given, the margin that was tested, in percentage points of the measure."""
     basis: Basis | None = None
     """The gap that the finding is about."""
     simulated: bool = False
@@ -51,6 +62,10 @@ class Findings(Record):
     contested_model: ContestedModel
     alternative: Alternative | None = None
     search: SearchSummary | None = None
+    unseen: Unseen | None = None
+    """Where outcomes are known for the selected only, and a candidate was tested."""
+    challenges: tuple[Challenge, ...] = ()
+    """The cross-examination table."""
     chance_loss: float | None = None
     """The loss of giving everyone the base rate."""
     projection: Projection | None = None

@@ -3,13 +3,13 @@
 from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
-from stepthree.records.settings import Performance, Settings
+from stepthree.records.settings import MeasureName, Settings
 from stepthree.records.units import Grid
 
 
 class Review(Record):
     settings: Settings
-    performance: Performance
+    performance: MeasureName
     """The measure, declared or by default."""
     simulated: bool
     data: DataSummary

@@ -1,41 +1,66 @@
 """What each column means in the case, in the user's own words."""
 
+from typing import Annotated, Literal
+
 from stepthree.records.base import Record
+from stepthree.records.declaration import Declared
+
+Denied = Literal["id", "pool", "cluster", "date", "code"]
+"""What the product may ask a column to be."""
+Values = tuple[str, ...]
 
 
 class Comparison(Record):
     """Two groups of one column. Repeated values pool, and a numeric column may be cut: '>=40'."""
 
     column: str
-    protected: tuple[str, ...]
-    reference: tuple[str, ...]
+    protected: Values
+    reference: Values
 
 
 class Roles(Record):
     """The part that each column plays."""
 
-    group: str
-    protected: tuple[str, ...]
-    reference: tuple[str, ...]
-    also: tuple[Comparison, ...] = ()
-    outcome: str | None = None
-    favorable: tuple[str, ...] = ()
-    score: str | None = None
-    lower_is_favorable: bool = False
-    cutoff: float | None = None
+    group: Annotated[str, Declared("group", plays="the protected attribute")]
+    protected: Annotated[Values, Declared("protected")]
+    reference: Annotated[Values, Declared("reference")]
+    also: Annotated[
+        tuple[Comparison, ...], Declared("further comparisons", plays="a protected attribute")
+    ] = ()
+    outcome: Annotated[str | None, Declared("outcome", plays="the outcome")] = None
+    favorable: Annotated[Values, Declared("favorable")] = ()
+    unfavorable: Annotated[Values, Declared("unfavorable")] = ()
+    """If given, an outcome that is in neither list is left out. "(blank)" names an empty cell."""
+    score: Annotated[str | None, Declared("score", plays="the contested score")] = None
+    lower_is_favorable: Annotated[bool, Declared("lower is favorable")] = False
+    cutoff: Annotated[float | None, Declared("cutoff")] = None
     """Selected means score ≥ cutoff, or ≤ when lower is favorable; without one, better than the median."""
-    decision: str | None = None
-    selected: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
+    decision: Annotated[str | None, Declared("decision", plays="the contested decision")] = None
+    selected: Annotated[Values, Declared("selected")] = ()
+    not_selected: Annotated[Values, Declared("not selected")] = ()
+    """If given, a decision that is in neither list is left out. "(blank)" names an empty cell."""
+    features: Annotated[Values, Declared("only the features", written="names")] = ()
     """The columns that models may read; by default, all that have no other role."""
-    exclude: tuple[str, ...] = ()
-    categorical: tuple[str, ...] = ()
-    text: tuple[str, ...] = ()
+    exclude: Annotated[Values, Declared("excluded features", written="names")] = ()
+    categorical: Annotated[Values, Declared("categorical", written="names")] = ()
+    text: Annotated[Values, Declared("text", written="names")] = ()
     """Columns to read as free text. Any other that looks like free text is left out."""
-    put_back: tuple[str, ...] = ()
+    put_back: Annotated[Values, Declared("put back", written="names")] = ()
     """Features to use although a guard would leave them out. The report records each."""
-    features_known_at_decision: bool = False
+    features_known_at_decision: Annotated[bool, Declared("features known at decision")] = False
     """The user's confirmation that every feature was known when the decision was made."""
-    id: str | None = None
-    keep: dict[str, tuple[str, ...]] = {}
+    id: Annotated[str | None, Declared("id", plays="the id")] = None
+    scores_id: Annotated[str | None, Declared("id in the table of scores")] = None
+    """The id's column in the table of scores, if it has another name there."""
+    pool: Annotated[Values, Declared("pools", plays="a pool")] = ()
+    """People competed only with those who have the same values in these columns."""
+    cluster: Annotated[str | None, Declared("cluster", plays="the cluster")] = None
+    """The branch, manager or store whose people share their luck. Test rows come from unseen ones."""
+    date: Annotated[str | None, Declared("date", plays="the date of the decision")] = None
+    """When each decision was made. Test rows are the later ones."""
+    keep: Annotated[dict[str, Values], Declared("row filters")] = {}
     """Row filters: only rows with one of these values in each named column are used."""
+    missing: Annotated[dict[str, Values], Declared("codes for missing")] = {}
+    """For each named column, the values that stand for a blank."""
+    not_a: Annotated[dict[Denied, Values], Declared("answered no", written="kinds")] = {}
+    """For each kind of question, the columns for which the user's answer is no."""

@@ -6,25 +6,23 @@ import shlex
 from collections.abc import Iterable, Iterator
 from math import log, log1p
 
+from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
+from stepthree.records.declaration import Setting, list_settings
 from stepthree.records.findings import Findings
 from stepthree.records.reading import ReadOptions, Source
-from stepthree.records.roles import Roles
-from stepthree.records.settings import ContestedModel, FitSettings, Settings
+from stepthree.records.roles import Comparison
+from stepthree.records.settings import Settings
 
 Option = tuple[str, object]
 _WIDTH = 86
 
 
 def analyze_command(settings: Settings, data: DataSummary, text_encoder: str | None = None) -> str:
-    declared = ("performance", "margin", "least_reduction", "effort", "time_budget", "seed")
     options = [
         *_reading(data.table.options),
         *_companions(data),
-        *_roles(settings.roles),
-        *_contested(settings.contested),
-        *((name, getattr(settings, name)) for name in declared),
-        *_fit(settings.fit),
+        *_settings(settings),
         ("text_encoder", text_encoder),
         ("out", "result"),
     ]
@@ -32,7 +30,10 @@ def analyze_command(settings: Settings, data: DataSummary, text_encoder: str | N
 
 
 def fit_command(findings: Findings) -> str:
-    options = [*_contested(findings.contested_model), *(_fit(findings.fit.settings) if findings.fit else ())]
+    options = [
+        *_settings(findings.contested_model),
+        *(_settings(findings.fit.settings) if findings.fit else ()),
+    ]
     if findings.chance_loss is not None:
         options += [("base_rate", _base_rate(findings.chance_loss)), ("margin", findings.margin)]
     return _command(["fit", "POINTS"], [*options, ("out", "result")])
@@ -86,34 +87,36 @@ def _reading(options: ReadOptions) -> Iterator[Option]:
             yield name, "tab" if value == "\t" else value
 
 
-def _roles(roles: Roles) -> Iterator[Option]:
-    for name, value in roles:
-        if name in ("protected", "reference", "favorable", "selected"):
-            yield from ((name, each) for each in value)
-        elif name == "also":
-            for also in roles.also:
-                sides = (_joined(side, "|") or "" for side in (also.protected, also.reference))
-                yield name, _joined((also.column, *sides), ":")
-        elif name == "keep":
-            yield from ((name, f"{column}={_joined(kept)}") for column, kept in value.items())
-        else:
-            yield name, _joined(value) if isinstance(value, tuple) else value
+def _settings(record: Record) -> Iterator[Option]:
+    for setting in list_settings(record):
+        if setting.flag:
+            yield from ((setting.flag, word) for word in _words(setting))
 
 
-def _contested(model: ContestedModel) -> list[Option]:
-    return [(f"contested_{name}", value) for name, value in model]
+def _words(setting: Setting) -> Iterable[object]:
+    """What follows the flag, each time that it is given."""
+    value, written = setting.value, setting.declared.written
+    if written == "kinds":
+        return (f"{kind}:{column}" for kind, columns in value.items() for column in columns)
+    if written == "names":
+        return [_joined(value)]
+    if isinstance(value, dict):
+        return (f"{column}={_joined(values)}" for column, values in value.items())
+    if isinstance(value, tuple):
+        return (_comparison(each) if isinstance(each, Comparison) else each for each in value)
+    return [value]
 
 
-def _fit(fit: FitSettings) -> list[Option]:
-    return [("fit", fit.method), ("c3", fit.c3), ("c4", fit.c4)]
+def _comparison(also: Comparison) -> str | None:
+    sides = (_joined(side, "|") or "" for side in (also.protected, also.reference))
+    return _joined((also.column, *sides), ":")
 
 
 def _base_rate(chance_loss: float) -> float:
     """The rate under one half with this loss. The findings keep only the loss, which 1 − rate shares."""
-    low, high = 0.0, 0.5
-    for _ in range(60):
-        rate = (low + high) / 2
-        low, high = (
-            (rate, high) if -rate * log(rate) - (1 - rate) * log1p(-rate) < chance_loss else (low, rate)
-        )
-    return float(f"{high:.7g}")
+    from scipy.optimize import brentq
+
+    def excess(rate: float) -> float:
+        return -rate * log(rate) - (1 - rate) * log1p(-rate) - chance_loss
+
+    return 0.5 if excess(0.5) <= 0 else float(f"{brentq(excess, 1e-300, 0.5, xtol=1e-300):.7g}")

@@ -48,6 +48,8 @@ _MODEL_TERMS = {
     "N⁺": "The contested model's number of parameters, the figures that training adjusts.",
     "Not shown": "Neither a model nor a projection establishes an alternative. That never means that none "
     "exists, or that the contested model is fair.",
+    "Conditional": "A model passed the confirming test under a declared assumption about outcomes that "
+    "nobody saw. The finding holds only if that assumption does.",
     "Projected": "No model passed the confirming test, but a supported projection puts a smaller score gap "
     "within reach at the contested model's size. It is an estimate about models that nobody trained.",
     "Scaling law": "A formula for how the frontier falls as models and training sets grow.",

@@ -8,6 +8,7 @@ from stepthree.records.data import misses_rejected, sensitive_features
 from stepthree.records.disparity import Disparity
 from stepthree.records.filing import Filing, OtherAnalysis
 from stepthree.records.findings import REFERENCE_BEHIND, Findings
+from stepthree.records.settings import MEASURES
 from stepthree.records.wording import listed, quoted
 from stepthree.report.blocks import Block, Bullets, Heading
 from stepthree.report.numbers import (
@@ -21,7 +22,7 @@ from stepthree.report.numbers import (
     points,
     setting,
 )
-from stepthree.report.terms import MEASURES, is_step_one_only, tested_model
+from stepthree.report.terms import is_step_one_only, tested_model
 
 NOT_SHOWN_MEANS = '"Not shown" does not mean that no alternative exists, or that the contested model is fair.'
 UNADJUSTED = (

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stepthree.reading.spelling import spell_number
 from stepthree.reading.table import Column
-from stepthree.records.arrays import Flags
+from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.errors import InputError
 from stepthree.records.wording import counted, quoted
 from stepthree.sample.matching import describe_values, match, value_counts
@@ -119,14 +119,14 @@ def select_by_score(score: Score, cutoff: float | None, lower_is_favorable: bool
     return Answer(np.where(np.isnan(score.values), -1, selected).astype(np.int8), sentence)
 
 
-def refuse_backward_score(score: Score, answer: Answer, rows: Flags, word: str, lower: bool) -> None:
+def refuse_backward_score(score: Floats, answer: Ints, rows: Flags, word: str, lower: bool) -> None:
     """Refuses a score that ranks the good answers last, beyond chance: a Mann-Whitney z below -3."""
-    rows = rows & (answer.values >= 0) & ~np.isnan(score.values)
-    good = answer.values[rows] == 1
+    rows = rows & (answer >= 0) & ~np.isnan(score)
+    good = answer[rows] == 1
     goods, count = int(good.sum()), len(good)
     if goods in (0, count):
         return
-    ranks = pl.Series(score.values[rows]).rank().to_numpy()
+    ranks = pl.Series(score[rows]).rank().to_numpy()
     pairs = goods * (count - goods)
     auc = (ranks[good].sum() - goods * (goods + 1) / 2) / pairs
     if auc < 0.5 - 3 * float(ranks.std()) / math.sqrt(pairs * (count - 1)):

@@ -1,15 +1,25 @@
 """What the data cannot show, as sentences for the page and the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from stepthree.records.arrays import Ints
 from stepthree.records.roles import Roles
 from stepthree.records.wording import counted
+from stepthree.sample.rows import Sample
 
 
-def row_caveats(roles: Roles, person: Ints, outcome: Ints | None, selected: Ints | None) -> Iterator[str]:
+def with_caveats(sample: Sample) -> Sample:
+    limits = (
+        *sample.summary.limits,
+        *_row_caveats(sample.roles, sample.person, sample.outcome, sample.selected),
+    )
+    return replace(sample, summary=sample.summary.model_copy(update={"limits": limits}))
+
+
+def _row_caveats(roles: Roles, person: Ints, outcome: Ints | None, selected: Ints | None) -> Iterator[str]:
     yield "Rows are unweighted: each counts once, and no sample weights are applied."
     people = int(np.count_nonzero(np.bincount(person)))
     if roles.id is None:

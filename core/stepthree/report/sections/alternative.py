@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import Alternative, Contested, Figures, SearchSummary
 from stepthree.records.findings import Findings
+from stepthree.records.settings import MEASURES
 from stepthree.report.blocks import Block, Heading, Table
 from stepthree.report.numbers import (
     UNKNOWN,
@@ -17,7 +18,7 @@ from stepthree.report.numbers import (
     setting,
 )
 from stepthree.report.sections.impact import impact
-from stepthree.report.terms import FAMILIES, MEASURES, tested_model
+from stepthree.report.terms import FAMILIES, tested_model
 
 _READINGS = {
     "raw": "the score as it stands",

@@ -6,9 +6,10 @@ from stepthree.records.filing import OtherAnalysis
 from stepthree.records.findings import Findings
 from stepthree.records.validity import ErrorRates, Rate
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
+from stepthree.report.disclosure import declaration
 from stepthree.report.numbers import Number, count, frequency
 from stepthree.report.summary import NOT_SHOWN_MEANS, UNADJUSTED, UNMEASURED, describe_others
-from stepthree.report.terms import FINDINGS, declaration, is_step_one_only
+from stepthree.report.terms import FINDINGS, is_step_one_only
 
 LAW_ASSUMPTIONS = (
     "The formula was derived as an upper bound, apart from one dropped term (a third moment), for one kind "

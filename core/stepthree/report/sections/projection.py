@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from stepthree.records.findings import Findings
 from stepthree.records.frontier import Projection, Resources
+from stepthree.records.settings import MEASURES
 from stepthree.records.thresholds import FARTHEST_REACH
 from stepthree.report.blocks import Block, Chart, Heading, Table
 from stepthree.report.numbers import count, decimal, nats, rough, setting, times
 from stepthree.report.sections.fit import the_fit
-from stepthree.report.terms import MEASURES, tested_model
+from stepthree.report.terms import tested_model
 
 _NONE = "none"
 _DELTA_NOTE = (

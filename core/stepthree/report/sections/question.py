@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from stepthree.records.filing import Filing
 from stepthree.records.findings import Findings
+from stepthree.records.settings import MEASURES
 from stepthree.report.blocks import Block, Definitions, Entry, Table
 from stepthree.report.glossary import GLOSSARY
 from stepthree.report.numbers import count, nats, setting
-from stepthree.report.terms import FINDINGS, MEASURES, is_step_one_only
+from stepthree.report.terms import FINDINGS, is_step_one_only
 
 
 def question(findings: Findings, filing: Filing) -> Iterator[Block]:
