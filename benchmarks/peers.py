@@ -9,7 +9,6 @@ accuracy at matched volume as the measure and a margin of 0.04. Finished splits 
 
 import argparse
 import json
-import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -130,9 +129,8 @@ def oxonfair(prepared: Prepared) -> Iterator[Scorer]:
 
 
 def step_three(prepared: Prepared) -> Iterator[Scorer]:
-    with tempfile.TemporaryDirectory() as folder:
-        finished = train_locally(prepared, Path(folder), 1)
-        pool = Trained.read(finished.results, lambda key: finished.files[key].read_bytes()).pool
+    finished = train_locally(prepared, 1)
+    pool = Trained.read(finished.results, finished.models.__getitem__).candidates
     if choice := pool.choose(prepared.search)[0]:
         yield lambda rows: choice.candidate.logits(rows.features, rows.score)
 

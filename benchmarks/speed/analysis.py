@@ -14,6 +14,7 @@ from stepthree.analysis.prepared import Prepared, prepare
 from stepthree.analysis.review import Inputs
 from stepthree.analysis.timing import estimate_seconds
 from stepthree.api import run_prepared
+from stepthree.evidence.outputs import result_folder
 
 _ADULT = (
     "--outcome income --favorable >50K --group sex --protected Female --reference Male --exclude race "
@@ -47,10 +48,9 @@ def _prepared(real, effort: str) -> Prepared:
 
 def two_workers() -> str:
     def seconds(prepared: Prepared, workers: int) -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            start = time.perf_counter()
-            train_locally(prepared, Path(folder), workers)
-            return time.perf_counter() - start
+        start = time.perf_counter()
+        train_locally(prepared, workers)
+        return time.perf_counter() - start
 
     quick, rows = _prepared(COMPAS, "quick"), []
     for workers in (1, 2):
@@ -69,7 +69,7 @@ def estimates() -> str:
             prepared = _prepared(real, effort)
             with tempfile.TemporaryDirectory() as out:
                 estimate, start = estimate_seconds(prepared.review.work, 2), time.perf_counter()
-                run_prepared(prepared, Path(out), 2)
+                run_prepared(prepared, result_folder(Path(out), overwrite=False), 2)
                 seconds = time.perf_counter() - start
             rows.append(
                 [f"`{real.file}`", effort, f"{estimate:.1f}", f"{seconds:.1f}", f"{seconds / estimate:.2f}"]

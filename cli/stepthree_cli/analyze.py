@@ -30,6 +30,7 @@ def analyze(
     inputs: CommandInputs,
     context: typer.Context,
     out: options.Out,
+    overwrite: options.Overwrite = False,
     contested_loss: options.Loss = None,
     contested_gap: options.Gap = None,
     contested_rows: options.Rows = None,
@@ -116,7 +117,10 @@ def analyze(
         }
     )
     from stepthree.analysis.local import default_workers, warm_up
+    from stepthree.evidence.outputs import result_folder
 
+    tables = {role: Path(path) for role in ("table", "test", "scores") if (path := context.params[role])}
+    folder = result_folder(out, overwrite=overwrite, inputs=[*tables.values(), filing])
     workers = workers or default_workers()
     if inputs.roles.outcome is not None:
         warm_up(workers)
@@ -134,7 +138,6 @@ def analyze(
     sentences = SentenceEncoder(text_encoder, vectors or out / "vectors") if text_encoder else None
     prepared = prepare(Inputs(inputs.table, inputs.test, inputs.scores), settings, sentences)
     review = prepared.review
-    tables = {role: Path(path) for role in ("table", "test", "scores") if (path := context.params[role])}
     unasked = {c.name for c in inputs.table.preview.columns if c.kind == "text" or c.doubt}
     left_out = [
         f"Left out “{f.name}”: {f.reason}"
@@ -147,7 +150,7 @@ def analyze(
         bar = progress.add_task(f"Training (about {seconds:.0f} s)", total=units)
         findings = run_prepared(
             prepared,
-            out,
+            folder,
             workers,
             title=title,
             filing=caption,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from stepthree.records.filing import NO_FILING
 from stepthree.records.reading import ReadOptions
 from stepthree_cli import options
 from stepthree_cli.inputs import with_read_options
@@ -17,6 +18,7 @@ def fit(
         Path, typer.Argument(metavar="POINTS", help="A table of parameters, rows, gap and loss.")
     ],
     out: options.Out,
+    overwrite: options.Overwrite = False,
     contested_loss: options.Loss = None,
     contested_gap: options.Gap = None,
     contested_rows: options.Rows = None,
@@ -41,12 +43,14 @@ def fit(
     --contested-training-rows 1e6 --out result
     """
     from stepthree.analysis.points import fit_points
-    from stepthree.api import start_outputs, writing
-    from stepthree.evidence.bundle import write_evidence
+    from stepthree.evidence.outputs import result_folder
+    from stepthree.evidence.results import write_result
     from stepthree.reading.files import read_table
     from stepthree.records.settings import PointsSettings
-    from stepthree.report.pdf import render_report
+    from stepthree.report.typesetting import check_printable
 
+    folder = result_folder(out, overwrite=overwrite, inputs=[points])
+    check_printable([title or points.name])
     contested = options.contested_model(
         contested_loss, contested_gap, contested_rows, contested_parameters, contested_training_rows
     )
@@ -54,13 +58,9 @@ def fit(
         contested=contested, fit=options.fit_settings(fit, c3, c4), base_rate=base_rate, margin=margin
     )
     findings = fit_points(read_table(points, reading), settings)
-    report = render_report(findings, title=title or points.name, others=None)
-    with writing(out):
-        start_outputs(out, findings)
-        (out / "report.pdf").write_bytes(report)
-        write_evidence(
-            out / "evidence.zip", findings, report, None, [], {}, attachments={f"data/{points.name}": points}
-        )
+    write_result(
+        folder, findings, {f"data/{points.name}": points}, title=title or points.name, filing=NO_FILING
+    )
     if findings.fit is not None:
         constants = ", ".join(f"{name} = {value:.4g}" for name, value in findings.fit.constants)
         typer.echo("\n".join([f"{constants} (RMSE {findings.fit.rmse:.4f})", *findings.fit.warnings]))

@@ -42,6 +42,7 @@ _contested = functools.partial(option, "The contested model")
 analysis = functools.partial(option, "The analysis")
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the files that are there already.")]
 Title = Annotated[str | None, typer.Option(help="The report's title. Default: the file's name.")]
 Loss = Annotated[
     float | None, _contested("L", "Its stated loss in nats, where no scores are known.", parser=number)

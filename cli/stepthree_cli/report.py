@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def report(
     findings: Annotated[Path, typer.Argument(metavar="FINDINGS", help="The findings.json of an analysis.")],
     out: options.Out,
+    overwrite: options.Overwrite = False,
     filing: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The caption and the expert's fields, as JSON.")
     ] = None,
@@ -28,9 +29,12 @@ def report(
     Example:
     stepthree report result/findings.json --filing filing.json --title "Loan approvals" --out filed
     """
-    from stepthree.report.exports import chart_images, tables_workbook
+    from stepthree.evidence.outputs import Outputs
+    from stepthree.report.exports import CHART_FILES, chart_images, tables_workbook
     from stepthree.report.pdf import render_report
 
+    names = ["report.pdf", "tables.xlsx", *CHART_FILES]
+    folder = Outputs(out, names, overwrite=overwrite, inputs=[findings, filing])
     found, entered = _read_findings(findings), options.read_filing(filing)
     title = title or (found.data.table.name if found.data else findings.name)
     outputs = {
@@ -38,14 +42,7 @@ def report(
         "tables.xlsx": tables_workbook(found, title=title, filing=entered, others=None),
         **chart_images(found),
     }
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        for name, content in outputs.items():
-            (out / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {out}: {error.strerror}. Name another folder with --out."
-        ) from None
+    folder.write(outputs)
     typer.echo(f"Wrote {', '.join(outputs)} to {out}")
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stepthree.records.reading import ReadOptions
+from stepthree_cli import options
 from stepthree_cli.inputs import TableArgument, TextEncoderOption, with_read_options
 
 
@@ -15,6 +16,7 @@ def score(
     exhibit: Annotated[Path, typer.Argument(metavar="EXHIBIT", help="The alternative.json of an analysis.")],
     table: TableArgument,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
+    overwrite: options.Overwrite = False,
     text_encoder: TextEncoderOption = None,
 ) -> None:
     """Apply an analysis's alternative model to a table, and write each row's score and decision as CSV.
@@ -24,19 +26,19 @@ def score(
     """
     import polars as pl
 
-    from stepthree.api import writing
     from stepthree.evidence.exhibit import Exhibit
+    from stepthree.evidence.outputs import Outputs
 
+    folder = out and Outputs(out.parent, [out.name], overwrite=overwrite, inputs=[exhibit, table])
     model = Exhibit.load(exhibit)
     decisions = model.score(model.read(table, reading), text_encoder=text_encoder, warn=_note)
     decisions = decisions.cast({"selected": pl.Int8})
     if not model.passed:
         _note("This model was not demonstrated to be a less discriminatory alternative.")
-    if out is None:
+    if out and folder:
+        folder.write({out.name: decisions.write_csv})
+    else:
         typer.echo(decisions.write_csv(), nl=False)
-        return
-    with writing(out):
-        decisions.write_csv(out)
 
 
 def _note(sentence: str) -> None:

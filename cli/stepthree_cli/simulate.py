@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from stepthree.records.errors import InputError
+from stepthree_cli import options
 
 
 def simulate(
@@ -19,6 +20,7 @@ def simulate(
     sample: Annotated[
         int, typer.Option(min=0, help="Another number draws other rows of that population.")
     ] = 0,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write simulated data as in the published experiment, and beside it the true frontier.
 
@@ -32,10 +34,12 @@ def simulate(
 
     from stepthree.analysis.example import simulated_table
     from stepthree.analysis.simulation import Simulation
-    from stepthree.api import writing
+    from stepthree.evidence.outputs import Outputs
 
     if out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"Cannot tell what to write to {out}. End its name with .csv or .parquet.")
+    beside = out.with_suffix(".frontier.json")
+    folder = Outputs(out.parent, [out.name, beside.name], overwrite=overwrite)
     simulation = Simulation(protected_share, disadvantage, features, seed)
     table = simulated_table(simulation, rows, sample)
     gaps = np.arange(61) / 100
@@ -46,9 +50,7 @@ def simulate(
         "loss": np.minimum.accumulate(losses).tolist(),
         "exact_loss": losses.tolist(),
     }
-    beside = out.with_suffix(".frontier.json")
-    with writing(out):
-        out.parent.mkdir(parents=True, exist_ok=True)
-        (table.write_csv if out.suffix.lower() == ".csv" else table.write_parquet)(out)
-        beside.write_text(json.dumps({"simulation": vars(simulation), **truth}, indent=1), encoding="utf-8")
+    write_table = table.write_csv if out.suffix.lower() == ".csv" else table.write_parquet
+    frontier = json.dumps({"simulation": vars(simulation), **truth}, indent=1)
+    folder.write({out.name: write_table, beside.name: frontier.encode()})
     typer.echo(f"Wrote {rows:,} simulated rows to {out}, and their true frontier to {beside}")

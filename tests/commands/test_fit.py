@@ -15,7 +15,9 @@ CONTESTED = "--contested-gap 0.25 --contested-parameters 1e6 --contested-trainin
 def fit(stepthree, tmp_path):
     def run(change=lambda points: points, loss=0.32):
         change(pl.DataFrame(vars(points_of(FIGURE_12)))).write_csv(points := tmp_path / "points.csv")
-        result = stepthree("fit", points, *CONTESTED.split(), "--contested-loss", loss, "--out", tmp_path)
+        result = stepthree(
+            "fit", points, *CONTESTED.split(), "--contested-loss", loss, "--out", tmp_path, "--overwrite"
+        )
         return result if result.returncode else json.loads((tmp_path / "findings.json").read_text())
 
     return run

@@ -5,8 +5,6 @@ scores that its release gave for rows.csv.
 """
 
 import json
-import tarfile
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -15,14 +13,6 @@ from polars.testing import assert_frame_equal
 from stepthree import Exhibit, Findings
 from tests.report.reading import squeezed, text
 from tests.support.stored import assert_holds
-
-
-@pytest.fixture(scope="module", params=["0.1.0"])
-def frozen(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("frozen")
-    with tarfile.open(Path(__file__).with_name("frozen") / f"{request.param}.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return folder
 
 
 @pytest.mark.parametrize("name", ["auc", "projected", "decision", "stated", "step-one", "points"])

@@ -122,7 +122,7 @@ def test_another_process_gives_the_same_bytes(shapes, tmp_path):
         shapes["demonstrated"].model_dump_json(), encoding="utf-8"
     )
     script = (
-        "import sys; from stepthree.findings import Findings; from stepthree.report.pdf import render_report;"
+        "import sys; from stepthree import Findings; from stepthree.report.pdf import render_report;"
         "findings = Findings.model_validate_json(open(sys.argv[1], 'rb').read());"
         "sys.stdout.buffer.write(render_report(findings, title='Loans'))"
     )

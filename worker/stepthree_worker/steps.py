@@ -154,12 +154,15 @@ def train(task: Task) -> Outcome:
 
 def conclude(task: Task) -> Outcome:
     from stepthree.analysis.conclusion import conclude
-    from stepthree.evidence.bundle import write_evidence
+    from stepthree.evidence.bundle import analysis_files, write_evidence
 
-    prepared, (results, models) = task.prepared(), task.trained()
+    prepared, (results, paths) = task.prepared(), task.trained()
+    models = {key: path.read_bytes() for key, path in paths.items()}
     findings = conclude(prepared, results, models)
     (task.scratch / "findings.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
-    write_evidence(task.scratch / "evidence.zip", findings, b"", prepared, results, models)
+    write_evidence(
+        task.scratch / "evidence.zip", findings, analysis_files(findings, prepared, results, models)
+    )
     files = {name: seal(task.scratch / name) for name in RESULT_FILES}
 
     def outcome(db: Session, case: Case, job: Job) -> None:

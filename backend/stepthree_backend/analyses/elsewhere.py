@@ -29,7 +29,7 @@ def fit_uploaded_points(actor: Actor, case_id: UUID, new: NewFit) -> AnalysisVie
     with deployment.files.scratch(case_id) as folder:
         (folder / "findings.json").write_text(findings.model_dump_json(indent=1), encoding="utf-8")
         points = {f"data/{inputs.table.name}": deployment.files.path(case_id, inputs.table.sha256)}
-        write_evidence(folder / "evidence.zip", findings, b"", None, [], {}, attachments=points)
+        write_evidence(folder / "evidence.zip", findings, points)
         files = {name: seal(folder / name) for name in RESULT_FILES}
         with deployment.transaction() as db:
             case = open_case(db, actor, case_id, "editor", lock=True)

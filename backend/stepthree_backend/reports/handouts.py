@@ -107,10 +107,12 @@ def _write_report(material: _Material, path: Path) -> None:
 
 def _write_evidence(material: _Material, path: Path) -> None:
     from stepthree.evidence.bundle import repack_evidence
+    from stepthree.evidence.report_files import report_files
 
-    report = path.with_name("report.pdf")
-    _write_report(material, report)
-    repack_evidence(material.bundle, path, report=report.read_bytes(), attachments=material.tables)
+    around = material.surroundings
+    report = report_files(material.findings, title=around.title, filing=around.filing, others=around.others)
+    path.with_name("report.pdf").write_bytes(report["report.pdf"])
+    repack_evidence(material.bundle, path, {**report, **material.tables})
 
 
 def _write_tables(material: _Material, path: Path) -> None:

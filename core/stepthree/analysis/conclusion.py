@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -34,8 +33,8 @@ _NO_CONTESTED = (
 )
 
 
-def conclude(prepared: Prepared, results: Sequence[UnitResult], files: Mapping[str, Path]) -> Findings:
-    """`files` holds each unit's stored models, by its key."""
+def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]) -> Findings:
+    """`models` holds each unit's stored models, by its key."""
     review = prepared.review
     findings = Findings(
         version=version("stepthree"),
@@ -53,7 +52,7 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], files: Mapping[s
         return findings
     # One thread, so that sums are taken in the same order on any number of cores.
     with threadpool_limits(1):
-        trained = Trained.read(results, lambda key: files[key].read_bytes())
+        trained = Trained.read(results, models.__getitem__)
         contest = Contest(prepared.parts["test"], prepared.search.criteria, testing=True)
         findings = _with_frontier(findings, trained, contest, review.settings.fit)
         findings = _with_verdict(findings, prepared, trained, contest)

@@ -2,28 +2,28 @@
 
 import multiprocessing
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from multiprocessing import forkserver
 from multiprocessing.sharedctypes import Synchronized
-from pathlib import Path
 
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.rounds import plan_round
 from stepthree.records.units import Unit, UnitResult
 
 _MOST_WORKERS = 8
+_prepared: Prepared
+"""In a worker, the rows that it was started with."""
 Runner = Callable[[Sequence[Unit]], Iterator[tuple[UnitResult, bytes]]]
 
 
 @dataclass(frozen=True)
 class Finished:
     results: list[UnitResult]
-    files: dict[str, Path]
+    models: dict[str, bytes]
+    """Each unit's models as safetensors, by its key."""
 
 
 def default_workers() -> int:
@@ -39,19 +39,17 @@ def warm_up(workers: int) -> None:
 
 
 def train_locally(
-    prepared: Prepared, folder: Path, workers: int, on_result: Callable[[UnitResult], None] = lambda _: None
+    prepared: Prepared, workers: int, on_result: Callable[[UnitResult], None] = lambda _: None
 ) -> Finished:
-    """Run every round, leaving each unit's models in `folder`. One worker means this very process."""
+    """Run every round. One worker means this very process. Nothing is written, so a kill leaves nothing."""
     finished = Finished([], {})
     if prepared.review.grid is None:
         return finished
     with _runner(prepared, workers) as run:
         while units := plan_round(prepared.review, finished.results):
             for result, stored in run(units):
-                path = folder / f"{result.unit.key}.safetensors"
-                path.write_bytes(stored)
                 finished.results.append(result)
-                finished.files[result.unit.key] = path
+                finished.models[result.unit.key] = stored
                 on_result(result)
     return finished
 
@@ -67,16 +65,13 @@ def _runner(prepared: Prepared, workers: int) -> Iterator[Runner]:
     context = multiprocessing.get_context("forkserver")
     with ProcessPoolExecutor(1, context) as scout:
         gpus = scout.submit(_count_gpus).result()
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "prepared.safetensors")
-        prepared.save(path)
-        pool = ProcessPoolExecutor(gpus or workers, context, _take_gpu, (gpus, context.Value("i")))
-        try:
-            yield lambda units: (
-                future.result() for future in as_completed([pool.submit(_run, path, unit) for unit in units])
-            )
-        finally:
-            pool.shutdown(cancel_futures=True)
+    pool = ProcessPoolExecutor(gpus or workers, context, _start_worker, (prepared, gpus, context.Value("i")))
+    try:
+        yield lambda units: (
+            done.result() for done in as_completed([pool.submit(_run, unit) for unit in units])
+        )
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _count_gpus() -> int:
@@ -85,19 +80,18 @@ def _count_gpus() -> int:
     return torch.cuda.device_count()
 
 
-def _take_gpu(gpus: int, taken: "Synchronized[int]") -> None:
+def _start_worker(prepared: Prepared, gpus: int, taken: "Synchronized[int]") -> None:
     import torch
 
+    global _prepared
+    _prepared = prepared
     with taken.get_lock():
         if taken.value < gpus:
             torch.cuda.set_device(taken.value)
         taken.value += 1
 
 
-_load = cache(Prepared.load)
-
-
-def _run(path: Path, unit: Unit) -> tuple[UnitResult, bytes]:
+def _run(unit: Unit) -> tuple[UnitResult, bytes]:
     from stepthree.analysis.execution import run_unit
 
-    return run_unit(_load(path), unit)
+    return run_unit(_prepared, unit)

@@ -8,7 +8,6 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from types import MappingProxyType
 
 import numpy as np
 import polars as pl
@@ -26,7 +25,6 @@ from stepthree.records.units import UnitResult
 MANIFEST = "manifest.json"
 UNITS = TypeAdapter(list[UnitResult])
 _LIBRARIES = ("stepthree", "torch", "numpy", "scipy", "polars", "lightgbm")
-_NOTHING: Mapping[str, Path] = MappingProxyType({})
 
 Members = Mapping[str, bytes | Path]
 
@@ -35,39 +33,25 @@ def model_name(key: str) -> str:
     return f"models/{key}.safetensors"
 
 
-def write_evidence(
-    path: Path,
-    findings: Findings,
-    report: bytes,
-    prepared: Prepared | None,
-    results: Sequence[UnitResult],
-    files: Mapping[str, Path],
-    *,
-    attachments: Mapping[str, Path] = _NOTHING,
-) -> None:
-    """`prepared` is None for points trained elsewhere. `attachments` are further files, by name."""
+def write_evidence(path: Path, findings: Findings, members: Members) -> None:
+    """`members` are the other files, by name: those of `analysis_files`, the report, and any tables."""
     versions = {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
-    members: dict[str, bytes | Path] = {
+    own = {
         "findings.json": findings.model_dump_json(indent=1).encode(),
-        "report.pdf": report,
         "versions.json": json.dumps(versions, indent=1).encode(),
     }
-    if prepared is not None:
-        members |= analysis_files(findings, prepared, results, files)
-    _write(path, members | dict(attachments))
+    _write(path, {**own, **members})
 
 
-def repack_evidence(
-    source: Path, target: Path, *, report: bytes | None = None, attachments: Mapping[str, Path] = _NOTHING
-) -> None:
-    """Copy a bundle, with another report or further files, and a manifest to match."""
+def repack_evidence(source: Path, target: Path, members: Members) -> None:
+    """Copy a bundle, with other or further files and a manifest to match."""
     with zipfile.ZipFile(source) as bundle:
-        members: dict[str, bytes | Path] = {n: bundle.read(n) for n in bundle.namelist() if n != MANIFEST}
-    _write(target, members | ({} if report is None else {"report.pdf": report}) | dict(attachments))
+        stored = {name: bundle.read(name) for name in bundle.namelist() if name != MANIFEST}
+    _write(target, {**stored, **members})
 
 
-def make_exhibit(
-    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], files: Mapping[str, Path]
+def _make_exhibit(
+    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]
 ) -> Exhibit | None:
     alternative, roles = findings.alternative, prepared.review.settings.roles
     if alternative is None or prepared.encoder is None:
@@ -80,16 +64,14 @@ def make_exhibit(
         contested_score=roles.score if alternative.reads_contested_score else None,
         lower_is_favorable=roles.lower_is_favorable,
         encoder=prepared.encoder,
-        candidate=Trained.read(own, lambda key: files[key].read_bytes()).candidates[alternative.name],
+        candidate=Trained.read(own, models.__getitem__).candidates[alternative.name],
     )
 
 
 def analysis_files(
-    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], files: Mapping[str, Path]
-) -> dict[str, bytes | Path]:
-    members: dict[str, bytes | Path] = {
-        "settings.json": prepared.review.settings.model_dump_json(indent=1).encode()
-    }
+    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    members = {"settings.json": prepared.review.settings.model_dump_json(indent=1).encode()}
     if prepared.encoder is None:
         return members
     ordered = sorted(results, key=lambda result: (result.unit.round, result.unit.key))
@@ -100,9 +82,9 @@ def analysis_files(
         "points.csv": pl.DataFrame(points).write_csv().encode(),
         "units.json": UNITS.dump_json(ordered),
         "encoder.json": prepared.encoder.model_dump_json().encode(),
-        **{model_name(result.unit.key): files[result.unit.key] for result in ordered},
+        **{model_name(result.unit.key): models[result.unit.key] for result in ordered},
     }
-    if exhibit := make_exhibit(findings, prepared, results, files):
+    if exhibit := _make_exhibit(findings, prepared, results, models):
         members |= _exhibit_files(exhibit, prepared)
     return members
 

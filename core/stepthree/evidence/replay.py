@@ -93,23 +93,19 @@ class Replay:
         results = UNITS.validate_json(self.bundle.read("units.json"))
         if not self._follows_plan(results):
             return ["units.json does not hold the units that these settings call for."]
-        files = {
-            result.unit.key: self.scratch / f"{place}.safetensors" for place, result in enumerate(results)
-        }
-        for key, path in files.items():
-            path.write_bytes(self.bundle.read(model_name(key)))
+        files = {result.unit.key: self.bundle.read(model_name(result.unit.key)) for result in results}
         findings = conclude(self.prepared, results, files)
         problems = [*self._check_points(results, files), *self._compare(findings)]
         for name, content in analysis_files(findings, self.prepared, results, files).items():
-            if isinstance(content, bytes):
+            if not name.endswith(".safetensors"):
                 stored = _parse(name, self.bundle.read(name)) if name in self.bundle.namelist() else None
                 problems += differences(stored, _parse(name, content), name)
         return problems
 
     def retrain(self) -> tuple[Findings, list[str]]:
         """The findings of models trained afresh, and how they differ from the bundle's."""
-        finished = train_locally(self.prepared, self.scratch, default_workers())
-        findings = conclude(self.prepared, finished.results, finished.files)
+        finished = train_locally(self.prepared, default_workers())
+        findings = conclude(self.prepared, finished.results, finished.models)
         return findings, list(self._compare(findings))
 
     def _compare(self, findings: Findings) -> Iterator[str]:
@@ -126,8 +122,8 @@ class Replay:
             finished += [by_unit[unit] for unit in units]
         return len(finished) == len(results)
 
-    def _check_points(self, results: Sequence[UnitResult], files: Mapping[str, Path]) -> Iterator[str]:
-        cells = Trained.read(results, lambda key: files[key].read_bytes()).candidates.cells
+    def _check_points(self, results: Sequence[UnitResult], files: Mapping[str, bytes]) -> Iterator[str]:
+        cells = Trained.read(results, files.__getitem__).candidates.cells
         for result in results:
             if (cell := cells.get(result.unit.key)) is None:
                 continue

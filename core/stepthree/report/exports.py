@@ -2,16 +2,20 @@
 
 import datetime
 import io
+from typing import get_args
 
 import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 
 from stepthree.records.filing import NO_FILING, Filing
 from stepthree.records.findings import Findings
-from stepthree.report.blocks import Table
+from stepthree.report.blocks import ChartKey, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import Others, charts_of, exhibits_of
 from stepthree.report.numbers import Number
 from stepthree.report.summary import headline, legends
+
+CHART_FILES = [f"{key}.{kind}" for key in get_args(ChartKey) for kind in ("png", "svg")]
+"""Every name that `chart_images` may give."""
 
 
 def chart_images(findings: Findings) -> dict[str, bytes]:
