@@ -32,6 +32,7 @@ def report(
     from stepthree.evidence.outputs import Outputs
     from stepthree.report.exports import CHART_FILES, chart_images, tables_workbook
     from stepthree.report.pdf import render_report
+    from stepthree.report.typesetting import check_printable
 
     names = ["report.pdf", "tables.xlsx", *CHART_FILES]
     folder = Outputs(out, names, overwrite=overwrite, inputs=[findings, filing])
@@ -43,6 +44,10 @@ def report(
         **chart_images(found),
     }
     folder.write(outputs)
+    try:
+        check_printable([title, entered.model_dump_json(), found.model_dump_json()])
+    except InputError as error:
+        typer.echo(f"Note: {error} Until then its code is printed.", err=True)
     typer.echo(f"Wrote {', '.join(outputs)} to {out}")
 
 

@@ -1,7 +1,8 @@
-"""Reading a PDF back, with a library that had no part in writing it."""
+"""Reading a PDF or a workbook back, with libraries that had no part in writing it."""
 
 import io
 
+import fastexcel
 from pypdf import PdfReader
 
 MARKUP = "=1+1 #panic() *b* _i_ $x$ <b>@ref \\ // `raw`"
@@ -17,6 +18,14 @@ def pages(pdf):
 
 def text(pdf):
     return " ".join(pages(pdf))
+
+
+def sheets(workbook):
+    book = fastexcel.read_excel(workbook)
+    return {
+        name: book.load_sheet(name, header_row=None, dtypes="string").to_polars().rows()
+        for name in book.sheet_names
+    }
 
 
 def squeezed(words):

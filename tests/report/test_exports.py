@@ -4,22 +4,13 @@ import io
 import zipfile
 from xml.etree import ElementTree
 
-import fastexcel
 import pytest
 from PIL import Image
 
 from stepthree.records.filing import Filing
 from stepthree.report.document import exhibits_of
 from stepthree.report.exports import chart_images, tables_workbook
-from tests.report.reading import MARKUP
-
-
-def sheets(workbook):
-    book = fastexcel.read_excel(workbook)
-    return {
-        name: book.load_sheet(name, header_row=None, dtypes="string").to_polars().rows()
-        for name in book.sheet_names
-    }
+from tests.report.reading import MARKUP, sheets
 
 
 def test_tables_keep_their_exhibit_numbers_legend_and_full_precision(shapes):

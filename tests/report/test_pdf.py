@@ -13,8 +13,9 @@ from stepthree.records.errors import InputError
 from stepthree.records.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.report.blocks import Table
 from stepthree.report.document import build_sections, exhibits_of, numbered_titles
-from stepthree.report.pdf import check_printable, render_report
+from stepthree.report.pdf import render_report
 from stepthree.report.summary import summarize
+from stepthree.report.typesetting import check_printable
 from tests.report.reading import MARKUP, opened, pages, squeezed, text
 
 SHAPES = [
@@ -139,16 +140,14 @@ def test_other_scripts_print_and_control_codes_do_no_harm(shapes):
     assert f"{title} a b" in text(render_report(shapes["step one"], title=f"{title} a\x07\u202eb"))
 
 
-def test_a_missing_glyph_names_the_font_and_the_setting(shapes):
+def test_a_missing_glyph_names_the_font_and_the_setting():
     message = r"U\+10570.*Noto Sans for the Vithkuqi.*fonts-noto-core.*STEPTHREE_FONTS"
     with pytest.raises(InputError, match=message):
         check_printable(["Zoë", f"a {RARE}"])
-    with pytest.raises(InputError, match=message):
-        render_report(shapes["step one"], title=RARE)
 
 
 def test_a_missing_glyph_need_not_lose_the_report(shapes):
-    pdf = render_report(shapes["step one"], title=f"Zoë {RARE}\U00010571", spell_out_missing=True)
+    pdf = render_report(shapes["step one"], title=f"Zoë {RARE}\U00010571")
     assert "Zoë [U+10570][U+10571]" in text(pdf)
 
 

@@ -100,7 +100,6 @@ def _write_report(material: _Material, path: Path) -> None:
         title=around.title,
         filing=around.filing,
         others=around.others,
-        spell_out_missing=True,
     )
     path.write_bytes(report)
 

@@ -10,8 +10,4 @@ from stepthree.report.pdf import render_report
 def report_files(
     findings: Findings, *, title: str, filing: Filing, others: Sequence[OtherAnalysis] | None
 ) -> dict[str, bytes]:
-    return {
-        "report.pdf": render_report(
-            findings, title=title, filing=filing, others=others, spell_out_missing=True
-        )
-    }
+    return {"report.pdf": render_report(findings, title=title, filing=filing, others=others)}

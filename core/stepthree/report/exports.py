@@ -12,6 +12,7 @@ from stepthree.report.blocks import ChartKey, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import Others, charts_of, exhibits_of
 from stepthree.report.numbers import Number
+from stepthree.report.shortening import LONGEST_LABEL, shortened, shortened_table
 from stepthree.report.summary import headline, legends
 
 CHART_FILES = [f"{key}.{kind}" for key in get_args(ChartKey) for kind in ("png", "svg")]
@@ -48,11 +49,12 @@ def tables_workbook(
 
 def _write(workbook: xlsxwriter.Workbook, name: str, titles: list[str], table: Table) -> None:
     """Only `write_string` is used for text: `write` would run a name that starts with = as a formula."""
+    table = shortened_table(table)
     sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True})
     ruled = workbook.add_format({"bold": True, "bottom": 1, "text_wrap": True})
     words = workbook.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
     for row, line in enumerate(titles):
-        sheet.write_string(row, 0, line, bold)
+        sheet.write_string(row, 0, shortened(line, LONGEST_LABEL), bold)
     top = len(titles) + 1
     for column, heading in enumerate(table.header):
         cells = [row[column] for row in table.rows]

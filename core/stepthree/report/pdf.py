@@ -9,11 +9,10 @@ from stepthree.report.blocks import Block, Chart, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import build_sections, numbered_titles
 from stepthree.report.numbers import Number
+from stepthree.report.shortening import LONGEST_LABEL, LONGEST_PARAGRAPH, shortened, shortened_table
 from stepthree.report.summary import legends, summarize
 from stepthree.report.terms import is_step_one_only
-from stepthree.report.typesetting import check_printable, typeset
-
-__all__ = ["check_printable", "render_report"]
+from stepthree.report.typesetting import typeset
 
 
 def render_report(
@@ -22,19 +21,17 @@ def render_report(
     title: str,
     filing: Filing = NO_FILING,
     others: Sequence[OtherAnalysis] | None = (),
-    spell_out_missing: bool = False,
 ) -> bytes:
     """The same arguments and fonts give the same bytes.
 
-    `others` lists the case's other analyses, and is None where they cannot be known. A character that no
-    font has raises InputError, or with `spell_out_missing` is printed as its code, such as [U+5C71].
+    `others` lists the case's other analyses, and is None where they cannot be known.
     """
     summary = summarize(findings, others)
     sections = build_sections(findings, filing, others)
     first_appendix = next(section for section in sections if section.appendix)
-    name, created = " ".join(title.split()), filing.created
+    name, created = shortened(_one_line(title), LONGEST_LABEL), filing.created
     document = {
-        "title": title,
+        "title": name,
         "running_title": name if len(name) <= 42 else f"{name[:27]}…{name[-14:]}",
         "heading": "Report on Disparity"
         + ("" if is_step_one_only(findings) else " and Less Discriminatory Alternatives"),
@@ -43,9 +40,9 @@ def render_report(
         "filing": filing.model_dump(mode="json"),
         "created": [created.year, created.month, created.day],
         "date": f"{created:%B} {created.day}, {created.year}" if filing.date else "",
-        "legends": legends(findings, filing),
+        "legends": [_one_line(legend) for legend in legends(findings, filing)],
         "bates_start": 1 if filing.bates_prefix and filing.bates_start is None else filing.bates_start,
-        "headline": summary.headline,
+        "headline": _short(summary.headline),
         "summary": [_block(findings, block) for block in summary.blocks],
         "sections": [
             {
@@ -56,28 +53,41 @@ def render_report(
             for heading, section in zip(numbered_titles(sections), sections, strict=True)
         ],
     }
-    return typeset(document, spell_out_missing=spell_out_missing)
+    return typeset(document)
 
 
 def _block(findings: Findings, block: Block) -> dict[str, object]:
     if isinstance(block, str):
-        return {"kind": "paragraph", "text": block}
+        return {"kind": "paragraph", "text": _short(block)}
     if isinstance(block, Table):
-        return _table(block)
-    fields = {"kind": type(block).__name__.lower(), **asdict(block)}
+        return _table(shortened_table(block))
+    fields: dict[str, object] = {
+        "kind": type(block).__name__.lower(),
+        **{key: _short(value) for key, value in asdict(block).items()},
+    }
     if isinstance(block, Chart):
         fields["svg"] = draw_chart(findings, block.key, "svg").decode()
     return fields
 
 
+def _short(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_short(item) for item in value]
+    return shortened(value, LONGEST_PARAGRAPH) if isinstance(value, str) else value
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def _table(table: Table) -> dict[str, object]:
-    rows = [[str(cell) for cell in row] for row in table.rows]
+    rows = [[_one_line(str(cell)) for cell in row] for row in table.rows]
     columns = [[row[index] for row in table.rows] for index in range(len(table.header))]
     return {
         "kind": "table",
         "caption": table.caption,
         "note": table.note,
-        "header": list(table.header),
+        "header": [_one_line(heading) for heading in table.header],
         "rows": rows,
         "numeric": [any(isinstance(cell, Number) for cell in column) for column in columns],
         "widths": [_width(*column) for column in zip(table.header, *rows, strict=True)],

@@ -4,8 +4,22 @@
 #let (year, month, day) = report.created
 #let rule = 0.5pt + black
 #let blank(width) = box(width: width, height: 0.9em, stroke: (bottom: rule))
-#let or-blank(value, width) = if value == "" { blank(width) } else { value }
-#let paragraphs(value) = for part in value.split(regex("\n\s*\n")) { par(part) }
+
+// A long name without spaces may break, or it would run over its neighbors. An empty box allows that and
+// adds no character to what a reader copies. A show rule would fail at 512 names in one paragraph.
+#let long-name = regex("[!-~\p{Latin}\p{Greek}\p{Cyrillic}\p{M}]{26,}")
+#let words(value) = {
+  let end = 0
+  for found in value.matches(long-name) {
+    value.slice(end, found.start) + found.text.clusters().chunks(4).map(array.join).join(box())
+    end = found.end
+  }
+  value.slice(end)
+}
+#let or-blank(value, width) = if value == "" { blank(width) } else { words(value) }
+#let paragraphs(value) = for part in value.split(regex("\n\s*\n")) { par(words(part)) }
+// What may not break over pages must be sure to fit on one.
+#let is-long(value) = value.len() > 400 or value.matches("\n").len() > 8
 
 #let bates(sheet) = if report.bates_start != none {
   let number = str(report.bates_start + sheet - 1)
@@ -19,7 +33,7 @@
 #set page(
   paper: "us-letter",
   margin: (x: 1in, top: 1.05in, bottom: 1in),
-  header: align(center, text(size: 8.5pt, weight: "bold", report.legends.join(linebreak()))),
+  header: align(center, text(size: 8.5pt, weight: "bold", report.legends.map(words).join(linebreak()))),
   footer: context {
     set text(size: 9pt)
     let sheet = counter(page).get().first()
@@ -27,13 +41,11 @@
       columns: (1fr, auto, 1fr),
       column-gutter: 1em,
       align: (left, center, right),
-      report.running_title, [Page #sheet of #counter(page).final().first()], bates(sheet),
+      words(report.running_title), [Page #sheet of #counter(page).final().first()], bates(sheet),
     )
   },
 )
 
-// A long name without spaces may break anywhere, or it would run over its neighbors.
-#show regex("[!-~]{26,}"): it => it.text.clusters().join(box())
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show heading.where(level: 1): set text(size: 13.5pt)
 #show heading.where(level: 2): set text(size: 11pt)
@@ -44,10 +56,10 @@
 #show figure.caption: it => block(sticky: true, width: 100%, align(left, text(size: 10pt, weight: "bold", it)))
 
 #let exhibit(item, body, whole: true) = block(breakable: not whole, above: 1.4em, below: 1.4em, figure(
-  caption: item.caption,
+  caption: words(item.caption),
   {
     block(below: 0pt, body)
-    if item.note != "" { block(above: 0.7em, text(size: 9pt, item.note)) }
+    if item.note != "" { block(above: 0.7em, text(size: 9pt, words(item.note))) }
   },
 ))
 
@@ -61,14 +73,14 @@
     align: (x, y) => (if item.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
     inset: (x, y) => (y: 4pt, right: 3pt, left: if x == 0 { 3pt } else if item.numeric.at(x) { 5pt } else { 8pt }),
     stroke: (x, y) => (top: if y <= 1 { rule } else { 0.25pt + luma(170) }, bottom: rule),
-    table.header(..item.header),
-    ..item.rows.flatten().map(cell => table.cell(breakable: cell.len() > 400, cell)),
+    table.header(..item.header.map(words)),
+    ..item.rows.flatten().map(cell => table.cell(breakable: is-long(cell), words(cell))),
   )
 }
 
 #let entry(item) = block(
   width: 100%,
-  breakable: item.text.len() > 400,
+  breakable: is-long(item.text),
   stroke: (left: 1.5pt + luma(90)),
   inset: (left: 10pt, y: 3pt),
   {
@@ -83,20 +95,20 @@
   columns: (1fr, 1fr),
   column-gutter: 2em,
   row-gutter: 2.6em,
-  ..item.labels.map(label => block(width: 100%, stroke: (top: rule), inset: (top: 4pt), text(size: 9.5pt, label))),
+  ..item.labels.map(label => block(width: 100%, stroke: (top: rule), inset: (top: 4pt), text(size: 9.5pt, words(label)))),
 ))
 
 #let layouts = (
-  paragraph: item => block(sticky: item.text.ends-with(":"), par(item.text)),
-  heading: item => heading(level: 2, numbering: none, item.text),
-  bullets: item => list(..item.items),
+  paragraph: item => block(sticky: item.text.ends-with(":"), par(words(item.text))),
+  heading: item => heading(level: 2, numbering: none, words(item.text)),
+  bullets: item => list(..item.items.map(words)),
   definitions: item => {
     set text(size: 10pt) if item.items.len() > 5
-    for (term, meaning) in item.items { par(hanging-indent: 1.2em, spacing: 0.75em)[#strong(term + ".") #meaning] }
+    for (term, meaning) in item.items { par(hanging-indent: 1.2em, spacing: 0.75em)[#strong(words(term + ".")) #words(meaning)] }
   },
   table: item => exhibit(item, ruled(item), whole: item.short),
   chart: item => exhibit(item, image(bytes(item.svg), format: "svg", width: 100%, alt: item.note)),
-  command: item => block(width: 100%, fill: luma(242), inset: 7pt, text(font: "DejaVu Sans Mono", size: 8pt, item.text)),
+  command: item => block(width: 100%, fill: luma(242), inset: 7pt, text(font: "DejaVu Sans Mono", size: 8pt, words(item.text))),
   formula: item => math.equation(block: true, alt: item.text, $
     C_1 + C_2 / N^(C_3) + C_2 / D^(C_4) + C_5 C_6 (v / (2 u) - ln u) + C_5 (1 - C_6) (u / (2 v) - ln v), \
     "where" u = 1 - C_7 + Delta "and" v = C_7 - Delta.
@@ -107,7 +119,7 @@
 #let lay-out(blocks) = for item in blocks { layouts.at(item.kind)(item) }
 
 // The cover
-#align(center, text(size: 13pt, weight: "bold", if filing.court == "" [Court: #blank(4in)] else { filing.court }))
+#align(center, text(size: 13pt, weight: "bold", if filing.court == "" [Court: #blank(4in)] else { words(filing.court) }))
 #v(1.2em)
 #grid(
   columns: (1fr, 1fr),
@@ -132,7 +144,7 @@
 #align(center)[
   #text(size: 15pt, weight: "bold", report.heading)
 
-  #text(size: 12.5pt, report.title)
+  #text(size: 12.5pt, words(report.title))
 
   #block(width: 75%, text(size: 9.5pt, style: "italic", report.provenance))
 ]
@@ -143,7 +155,7 @@
 #pagebreak()
 #let summary = {
   heading(numbering: none)[Summary]
-  block(width: 100%, stroke: 0.8pt, inset: 10pt, text(size: 1.1em, weight: "bold", report.headline))
+  block(width: 100%, stroke: 0.8pt, inset: 10pt, text(size: 1.1em, weight: "bold", words(report.headline)))
   lay-out(report.summary)
 }
 #layout(room => {

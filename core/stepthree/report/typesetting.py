@@ -1,4 +1,4 @@
-"""Typst, its fonts, and what to say when no font has a character."""
+"""Typst, its fonts, and what becomes of a character that no font has."""
 
 import json
 import os
@@ -13,42 +13,54 @@ from stepthree.records.errors import InputError
 
 FONTS_SETTING = "STEPTHREE_FONTS"
 
+_LINE_BREAKS = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # Control codes have no glyph, and a direction override in a name would turn the sentence around it.
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_INVISIBLE = re.compile("[\r\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x09\x0e-\x1f\x7f-\x9f]")
+_INVISIBLE = re.compile("[\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff]")
+# Word takes its bullets from the fonts Symbol and Wingdings, whose characters are pasted as private codes.
+_WORD_BULLETS = re.compile(r"(?m)\uf0b7|^[ \t]*[\uf020-\uf0ff](?=\s)")
+# Any other private code means something only in a font of its author's, and ours would print another sign.
+_PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 # Without a left-to-right mark, the figures after a quoted Arabic or Hebrew name would be set to its left.
 _AFTER_RIGHT_TO_LEFT = re.compile('(?<=[\u0590-\u08ff])(?=")')
 _PROBE = b"#set document(date: datetime(year: 1970, month: 1, day: 1))\n#sys.inputs.text"
 _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH"}
 
 
-def typeset(document: object, *, spell_out_missing: bool = False) -> bytes:
-    """The document reaches the template as JSON, so nothing in it can be read as markup."""
+def typeset(document: object) -> bytes:
+    """The document reaches the template as JSON, so nothing in it can be read as markup.
+
+    A character that no font has is printed as its code, such as [U+5C71]. The machine's own fonts are used
+    only where the built-in ones do not suffice, so that most reports come out the same everywhere.
+    """
     data = json.dumps(_cleaned(document), ensure_ascii=False)
-    compiler = _compiler()
+    compiler = _compiler(installed=needs_installed_fonts(data))
+    data = data.translate({ord(char): _code(char) for char in _missing(compiler, _characters(data))})
     template = files("stepthree.report").joinpath("report.typ").read_bytes()
     try:
         return _compile(compiler, template, data)
     except typst.TypstError:
-        missing = _missing(compiler, data)
-        if (first := next(missing, None)) is None:
-            raise
-        if not spell_out_missing:
-            raise _no_font(first) from None
-        codes = {ord(char): f"[U+{ord(char):04X}]" for char in (first, *missing)}
-        return _compile(compiler, template, data.translate(codes))
+        # A letter and its accent must come from one font, though each prints alone.
+        marks = [char for char in _characters(data) if _joins_its_neighbor(char)]
+        return _compile(compiler, template, data.translate({ord(char): _code(char) for char in marks}))
 
 
 def check_printable(texts: Iterable[str]) -> None:
-    """Raises InputError, naming the font to add, if the report could not print one of these texts."""
-    text = _clean(" ".join(texts))
-    if not text.isascii() and (char := next(_missing(_compiler(), text), None)):
+    """Raises InputError, naming the font to add, if the report would print a letter or a sign as its code."""
+    standard = [char for char in _characters(_clean(" ".join(texts))) if unicodedata.name(char, "")]
+    if standard and (char := next(_missing(_compiler(installed=True), standard), None)):
         raise _no_font(char)
 
 
-def _compiler() -> typst.Compiler:
-    folders = [folder for folder in os.environ.get(FONTS_SETTING, "").split(os.pathsep) if folder]
-    return typst.Compiler(font_paths=typst.Fonts(font_paths=folders))
+def needs_installed_fonts(text: str) -> bool:
+    return any(_missing(_compiler(installed=False), _characters(_clean(text))))
+
+
+def _compiler(*, installed: bool) -> typst.Compiler:
+    folders = [
+        folder for folder in os.environ.get(FONTS_SETTING, "").split(os.pathsep) if folder and installed
+    ]
+    return typst.Compiler(font_paths=typst.Fonts(include_system_fonts=installed, font_paths=folders))
 
 
 def _compile(compiler: typst.Compiler, source: bytes, text: str) -> bytes:
@@ -58,9 +70,12 @@ def _compile(compiler: typst.Compiler, source: bytes, text: str) -> bytes:
     return pdf
 
 
-def _missing(compiler: typst.Compiler, text: str) -> Iterator[str]:
-    """The characters that no font has, found by halving."""
-    chars = [char for char in dict.fromkeys(text) if not char.isascii()]
+def _characters(text: str) -> list[str]:
+    return [char for char in dict.fromkeys(text) if not char.isascii()]
+
+
+def _missing(compiler: typst.Compiler, chars: list[str]) -> Iterator[str]:
+    """Those that no font has, found by halving."""
     try:
         _compile(compiler, _PROBE, " ".join(chars))
     except typst.TypstError:
@@ -68,15 +83,19 @@ def _missing(compiler: typst.Compiler, text: str) -> Iterator[str]:
             yield from chars
             return
         for half in (chars[: len(chars) // 2], chars[len(chars) // 2 :]):
-            yield from _missing(compiler, "".join(half))
+            yield from _missing(compiler, half)
+
+
+def _joins_its_neighbor(char: str) -> bool:
+    return unicodedata.category(char) in ("Mn", "Mc", "Me", "Cf", "Sk", "Lm")
+
+
+def _code(char: str) -> str:
+    return f"[U+{ord(char):04X}]"
 
 
 def _no_font(char: str) -> InputError:
-    name = unicodedata.name(char, "")
-    problem = f'The report cannot print "{char}" (U+{ord(char):04X}), because no installed font has it.'
-    if not name:
-        return InputError(f"{problem} It is no standard character: remove it from the name or value.")
-    script = re.split("[ -]", name)[0]
+    script = re.split("[ -]", unicodedata.name(char))[0]
     if script in _EAST_ASIAN or 0x3000 <= ord(char) <= 0x33FF:
         font, package = "Noto Sans CJK", "fonts-noto-cjk"
     elif unicodedata.category(char)[0] in "LM":
@@ -86,13 +105,16 @@ def _no_font(char: str) -> InputError:
     else:
         font, package = "Noto Sans Symbols", "fonts-noto-core"
     return InputError(
-        f"{problem} Install {font} (on Debian or Ubuntu, the package {package}), or put the font's file in "
-        f"a folder and set {FONTS_SETTING} to that folder."
+        f'The report cannot print "{char}" (U+{ord(char):04X}), because no installed font has it. Install '
+        f"{font} (on Debian or Ubuntu, the package {package}), or put the font's file in a folder and set "
+        f"{FONTS_SETTING} to that folder."
     )
 
 
 def _clean(text: str) -> str:
-    return _AFTER_RIGHT_TO_LEFT.sub("\u200e", _CONTROLS.sub(" ", _INVISIBLE.sub("", text)))
+    text = _CONTROLS.sub(" ", _LINE_BREAKS.sub("\n", _INVISIBLE.sub("", text)))
+    text = _PRIVATE.sub(lambda found: _code(found[0]), _WORD_BULLETS.sub("•", text))
+    return _AFTER_RIGHT_TO_LEFT.sub("\u200e", text)
 
 
 def _cleaned(value: object) -> object:
