@@ -1,9 +1,21 @@
 """The first argument of every service that acts for someone."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
 
-from stepthree_backend.accounts.schemas import UserView
 from stepthree_backend.deployment import Deployment
+from stepthree_backend.schemas import View
+
+
+class UserView(View):
+    id: UUID
+    email: str
+    name: str
+    is_admin: bool
+    """Administrators manage accounts. That gives them no view of any case."""
+    is_active: bool
+    created_at: datetime
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,16 @@
 """What every process of a deployment holds: its settings, its database and its files."""
 
 from contextlib import AbstractContextManager
+from queue import SimpleQueue
 from threading import Event
+from uuid import UUID
 
 from sqlalchemy.orm import Session, sessionmaker
 
 from stepthree_backend.config import Config
 from stepthree_backend.database import connect
 from stepthree_backend.files.store import FileStore
-from stepthree_backend.metadata import metadata
+from stepthree_backend.models import metadata
 
 
 class Deployment:
@@ -21,6 +23,8 @@ class Deployment:
         self.files = FileStore(config.data)
         self.new_work = Event()
         """Set after a job is committed. It wakes the reconciler, so no request ever waits for the queue."""
+        self.overdue: SimpleQueue[UUID] = SimpleQueue()
+        """Jobs that a request is waiting for and no worker has taken. The server does these itself."""
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
 
     def transaction(self) -> AbstractContextManager[Session]:

@@ -25,6 +25,14 @@ class ConflictError(ServiceError):
     """The request is sound, but not in the present state of things."""
 
 
+class StillWorkingError(ConflictError):
+    """The caller's patience ran out. The work goes on, and the same request will find it."""
+
+
+class JobFailedError(ServiceError):
+    """A job that the request waited for failed, through no fault of the input."""
+
+
 class TooLargeError(ServiceError):
     pass
 

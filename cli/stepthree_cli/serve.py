@@ -41,6 +41,7 @@ def serve(
     from stepthree_backend.web.app import create_app
     from stepthree_frontend.site import mount
     from stepthree_worker.broker import CeleryQueue, create_celery
+    from stepthree_worker.stand_in import start_stand_ins
     from stepthree_worker.supervisor import Supervisor
 
     config = config.model_copy(update={"port": listener.getsockname()[1]})
@@ -57,6 +58,7 @@ def serve(
         threads = Supervisor(deployment), Reconciler(deployment, CeleryQueue(create_celery(config)))
         if link := issue_setup_link(deployment):
             typer.echo(f"Create the first account with this link, which works once:\n\n    {link.url}\n")
+        start_stand_ins(deployment)
         for thread in threads:
             thread.start()
         try:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-from stepthree_backend.metadata import metadata
+from stepthree_backend.models import metadata
 
 
 def render_item(kind: str, item: Any, _: object) -> str | Literal[False]:

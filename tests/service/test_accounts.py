@@ -6,9 +6,9 @@ from fastapi import Response
 from sqlalchemy import update
 
 from stepthree_backend.accounts.credentials import authenticate, close_session, open_session
-from stepthree_backend.accounts.models import Credential, Link, SignInAttempt
 from stepthree_backend.accounts.passwords import TRIES_PER_ACCOUNT, WINDOW, digest
 from stepthree_backend.database import utc_now
+from stepthree_backend.models.accounts import Credential, Link, SignInAttempt
 from stepthree_backend.web.auth import SESSION_COOKIE, begin_session
 from tests.support.api import PASSWORD, Api, ok
 from tests.support.deployments import everything_in, sql

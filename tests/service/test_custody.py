@@ -8,9 +8,9 @@ from sqlalchemy import delete, update
 from sqlalchemy.exc import IntegrityError
 
 from stepthree_backend.audit.chain import check_chain
-from stepthree_backend.audit.models import LogEntry
 from stepthree_backend.cases.custody import finish_destructions
-from stepthree_backend.cases.models import Case
+from stepthree_backend.models.audit import LogEntry
+from stepthree_backend.models.cases import Case
 from tests.support.api import ok
 from tests.support.deployments import everything_in, key, sql
 from tests.support.server import wait_for

@@ -12,13 +12,13 @@ from uuid import UUID
 import pytest
 from sqlalchemy import select
 
-from stepthree_backend.accounts.models import User
-from stepthree_backend.accounts.schemas import UserView
-from stepthree_backend.analyses.lifecycle import resume
-from stepthree_backend.analyses.models import Analysis
-from stepthree_backend.cases.models import lock_case
+from stepthree_backend.actor import UserView
 from stepthree_backend.jobs.dispatch import publish_due
-from stepthree_backend.jobs.models import Job, Worker
+from stepthree_backend.jobs.lifecycle import resume
+from stepthree_backend.models.accounts import User
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.cases import lock_case
+from stepthree_backend.models.jobs import Job, Worker
 from stepthree_migrations.schema import migrate
 from stepthree_worker.broker import CeleryQueue, create_celery
 from stepthree_worker.devices import CPU, Device, assign_devices, count_cores, find_gpus

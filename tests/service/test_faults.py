@@ -14,7 +14,7 @@ import pytest
 from sqlalchemy import update
 
 from stepthree_backend.database import utc_now
-from stepthree_backend.jobs.models import Job, Worker
+from stepthree_backend.models.jobs import Job, Worker
 from stepthree_worker.broker import QUEUE, CeleryQueue, create_celery
 from tests.support.api import ok
 from tests.support.deployments import key, opened, sql

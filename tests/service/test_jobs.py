@@ -11,10 +11,11 @@ from stepthree_backend.accounts.service import complete_setup, issue_setup_link
 from stepthree_backend.analyses.example import create_example
 from stepthree_backend.analyses.service import cancel_analysis, get_analysis, resume_analysis
 from stepthree_backend.database import utc_now
-from stepthree_backend.jobs.attempts import Attempt, beat, claim, failure, settle
+from stepthree_backend.jobs.attempts import Attempt, beat, claim, settle
 from stepthree_backend.jobs.dispatch import publish_due, republish_lost
-from stepthree_backend.jobs.models import Job, Worker
 from stepthree_backend.jobs.recovery import recover_stale
+from stepthree_backend.jobs.transitions import failure
+from stepthree_backend.models.jobs import Job, Worker
 from stepthree_migrations.schema import migrate
 from tests.support.api import ADMIN, PASSWORD
 from tests.support.deployments import opened

@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from stepthree_backend.database import shared_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.attempts import Attempt, beat
-from stepthree_backend.jobs.models import Worker
+from stepthree_backend.models.jobs import Worker
 
 logger = logging.getLogger(__name__)
 
@@ -19,8 +19,14 @@ IDLE_SECONDS = 30
 
 
 class Heartbeat(Thread):
+    """With no `device` it keeps its job alive, but is not counted among the workers."""
+
     def __init__(
-        self, deployment: Deployment, worker: str, device: str, when_idle: Callable[[], None]
+        self,
+        deployment: Deployment,
+        worker: str,
+        device: str | None,
+        when_idle: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__(name="heartbeat", daemon=True)
         self.deployment, self.worker, self.device, self.when_idle = deployment, worker, device, when_idle
@@ -56,5 +62,6 @@ class Heartbeat(Thread):
         with self.deployment.transaction() as db:
             if current and not beat(db, current[0]):
                 current[1].set()
-        with self.deployment.transaction() as db:
-            db.merge(Worker(name=self.worker, device=self.device, heartbeat_at=shared_now(db)))
+        if self.device:
+            with self.deployment.transaction() as db:
+                db.merge(Worker(name=self.worker, device=self.device, heartbeat_at=shared_now(db)))

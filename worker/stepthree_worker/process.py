@@ -6,6 +6,7 @@ passwords in them, and holds that pipe open for as long as it lives.
 
 import importlib
 import json
+import logging
 import os
 import sys
 from threading import Thread
@@ -13,12 +14,15 @@ from uuid import UUID
 
 from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
+from stepthree_backend.jobs.dispatch import publish_due
 from stepthree_backend.jobs.workers import worker_name
 from stepthree_backend.logs import configure_logs
 from stepthree_worker.broker import TASK, CeleryQueue, create_celery
 from stepthree_worker.heartbeat import Heartbeat
 from stepthree_worker.runner import Runner
 from stepthree_worker.steps import load_prepared
+
+logger = logging.getLogger("stepthree_worker.process")
 
 
 def main() -> None:
@@ -31,10 +35,14 @@ def main() -> None:
 
     deployment, app, name = Deployment(config), create_celery(config), worker_name(os.getpid())
     heartbeat = Heartbeat(deployment, name, orders["device"], when_idle=load_prepared.cache_clear)
-    runner = Runner(deployment, CeleryQueue(app), heartbeat)
+    runner, queue = Runner(deployment, heartbeat), CeleryQueue(app)
 
     def run(job_id: str) -> None:
         runner.run(UUID(job_id))
+        try:
+            publish_due(deployment, queue)  # So that the next job is waiting when this worker asks.
+        except Exception:
+            logger.warning("publishing is left to the reconciler", exc_info=True)
 
     app.task(name=TASK)(run)
     app.set_current()

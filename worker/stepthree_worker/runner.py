@@ -12,10 +12,10 @@ from sqlalchemy.exc import OperationalError
 from stepthree.records.errors import CancelledError, InputError
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import DISK_FULL, is_disk_full
-from stepthree_backend.jobs.attempts import Attempt, claim, failure, release, settle
-from stepthree_backend.jobs.dispatch import Queue, publish_due
-from stepthree_backend.jobs.models import Job
-from stepthree_backend.jobs.schemas import JobKind
+from stepthree_backend.jobs.attempts import Attempt, claim, settle
+from stepthree_backend.jobs.transitions import failure, release
+from stepthree_backend.models.jobs import Job
+from stepthree_backend.records import JobKind
 from stepthree_worker.heartbeat import Heartbeat
 from stepthree_worker.steps import STEPS, Task
 
@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 DOING: dict[JobKind, str] = {
     "read": "Reading the file",
+    "review": "Reviewing the table",
     "prepare": "Preparing the data",
     "plan": "Planning the training",
     "train": "Training",
@@ -33,8 +34,8 @@ DOING: dict[JobKind, str] = {
 
 
 class Runner:
-    def __init__(self, deployment: Deployment, queue: Queue, heartbeat: Heartbeat) -> None:
-        self.deployment, self.queue, self.heartbeat = deployment, queue, heartbeat
+    def __init__(self, deployment: Deployment, heartbeat: Heartbeat) -> None:
+        self.deployment, self.heartbeat = deployment, heartbeat
 
     def run(self, job_id: UUID) -> None:
         job = self._patiently(lambda: claim(self.deployment, job_id, self.heartbeat.worker))
@@ -49,29 +50,22 @@ class Runner:
             logger.info("job %s", ending, extra={"fields": {**fields, "seconds": seconds}})
             if ending == "failed" and job.kind == "train" and self.heartbeat.device != "cpu":
                 os._exit(1)  # A CUDA error spoils the whole process. The supervisor starts another.
-        self.publish()
-
-    def publish(self) -> None:
-        """So that the next job is waiting when this worker asks, with no pause for the reconciler."""
-        try:
-            publish_due(self.deployment, self.queue)
-        except Exception:
-            logger.warning("publishing is left to the reconciler", exc_info=True)
 
     def _attempt(self, job: Job, should_stop: Callable[[], bool]) -> str:
         attempt = Attempt.at(job)
         try:
             with self.deployment.files.scratch(job.case_id) as scratch:
-                outcome = STEPS[job.kind](Task(self.deployment, job, scratch, should_stop))
-                stored = self._patiently(lambda: settle(self.deployment, attempt, outcome))
+                transition = STEPS[job.kind](Task(self.deployment, job, scratch, should_stop))
+                stored = self._patiently(lambda: settle(self.deployment, attempt, transition))
             return "done" if stored else "stopped"
         except CancelledError:
             return "stopped"
         except BaseException as error:  # A panic in a library written in Rust is no Exception.
             outage = isinstance(error, OperationalError) and not is_disk_full(error)
-            if not isinstance(error, InputError):
+            is_bad_input = isinstance(error, InputError)
+            if not is_bad_input:
                 logger.exception("job raised", extra={"fields": {"job": job.id}})
-            ending = release if outage else failure(_cause(job, error))
+            ending = release if outage else failure(_cause(job, error), is_bad_input=is_bad_input)
             stored = self._patiently(lambda: settle(self.deployment, attempt, ending))
             return "failed" if stored and not outage else "stopped"
 

@@ -13,8 +13,8 @@ from threading import Event, Thread
 from sqlalchemy.exc import SQLAlchemyError
 
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs.attempts import Outcome, loss, release
 from stepthree_backend.jobs.recovery import retire_worker
+from stepthree_backend.jobs.transitions import Transition, loss, release
 from stepthree_backend.jobs.workers import worker_name
 from stepthree_worker.devices import Device, assign_devices, find_gpus
 
@@ -85,8 +85,8 @@ class Supervisor(Thread):
         logger.info("worker started", extra={"fields": {"pid": process.pid, "device": device.name}})
         return process
 
-    def _retire(self, process: subprocess.Popen[bytes], outcome: Outcome) -> None:
+    def _retire(self, process: subprocess.Popen[bytes], transition: Transition) -> None:
         process.communicate()
         with suppress(SQLAlchemyError):  # Then its job goes stale, and the reconciler takes it back.
-            retire_worker(self.deployment, worker_name(process.pid), outcome)
+            retire_worker(self.deployment, worker_name(process.pid), transition)
         self.deployment.new_work.set()

@@ -7,13 +7,13 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError
 from stepthree_backend.accounts.links import issue_link
-from stepthree_backend.accounts.models import Credential, Link, User
-from stepthree_backend.accounts.schemas import IssuedLink, UserChange, UserView
-from stepthree_backend.actor import Actor
+from stepthree_backend.accounts.schemas import IssuedLink, UserChange
+from stepthree_backend.actor import Actor, UserView
 from stepthree_backend.audit.chain import log_in_cases_of
 from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import ConflictError, ForbiddenError, NotFoundError
+from stepthree_backend.models.accounts import Credential, Link, User
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 

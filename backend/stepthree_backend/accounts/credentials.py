@@ -6,13 +6,13 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, delete, or_, select, update
 
-from stepthree_backend.accounts.models import Credential, CredentialKind, User
 from stepthree_backend.accounts.passwords import digest
-from stepthree_backend.accounts.schemas import IssuedToken, NewToken, TokenView, UserView
-from stepthree_backend.actor import Actor
+from stepthree_backend.accounts.schemas import IssuedToken, NewToken, TokenView
+from stepthree_backend.actor import Actor, UserView
 from stepthree_backend.database import utc_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import NotFoundError
+from stepthree_backend.models.accounts import Credential, CredentialKind, User
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 NOTE_USE_EVERY = timedelta(minutes=10)  # Not on each request, which would make every read a write.

@@ -12,7 +12,6 @@ from sqlalchemy.orm import Session
 from stepthree.records.errors import InputError
 from stepthree_backend.accounts.administration import require_admin
 from stepthree_backend.accounts.links import find_link, issue_link, spend_link
-from stepthree_backend.accounts.models import Link, User
 from stepthree_backend.accounts.passwords import check_password, hash_password
 from stepthree_backend.accounts.schemas import (
     MIN_PASSWORD,
@@ -22,15 +21,15 @@ from stepthree_backend.accounts.schemas import (
     InvitationOffer,
     InvitationView,
     IssuedLink,
-    UserView,
 )
-from stepthree_backend.actor import Actor
+from stepthree_backend.actor import Actor, UserView
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import open_case
-from stepthree_backend.cases.models import Case, Member, lock_case
 from stepthree_backend.database import utc_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import ConflictError, NotFoundError
+from stepthree_backend.models.accounts import Link, User
+from stepthree_backend.models.cases import Case, Member, lock_case
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from stepthree_backend.accounts.models import Link, LinkKind
 from stepthree_backend.accounts.passwords import digest
 from stepthree_backend.accounts.schemas import IssuedLink
 from stepthree_backend.config import Config
 from stepthree_backend.database import utc_now
 from stepthree_backend.errors import NotFoundError
+from stepthree_backend.models.accounts import Link, LinkKind
 
 PAGES = {"setup": "/setup?token=", "invitation": "/invitations/", "reset": "/reset/"}
 REMEDIES = {

@@ -9,11 +9,11 @@ from argon2.exceptions import VerificationError
 from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session
 
-from stepthree_backend.accounts.models import SignInAttempt, User
-from stepthree_backend.accounts.schemas import UserView
+from stepthree_backend.actor import UserView
 from stepthree_backend.database import utc_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import NotSignedInError, ThrottledError
+from stepthree_backend.models.accounts import SignInAttempt, User
 
 WINDOW = timedelta(minutes=15)
 TRIES_PER_ACCOUNT = 5

@@ -11,16 +11,6 @@ Secret = Annotated[str, StringConstraints(max_length=1024), Field(repr=False)]
 NewPassword = Annotated[str, StringConstraints(min_length=MIN_PASSWORD, max_length=1024), Field(repr=False)]
 
 
-class UserView(View):
-    id: UUID
-    email: str
-    name: str
-    is_admin: bool
-    """Administrators manage accounts. That gives them no view of any case."""
-    is_active: bool
-    created_at: datetime
-
-
 class Setup(Body):
     token: Secret
     """From the link that the server prints while it has no account."""

@@ -5,20 +5,13 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError
 from stepthree_backend.accounts.links import find_link, issue_link, spend_link
-from stepthree_backend.accounts.models import Credential, Link, User
 from stepthree_backend.accounts.passwords import check_password, forget_attempts, hash_password
-from stepthree_backend.accounts.schemas import (
-    IssuedLink,
-    PasswordChange,
-    PasswordReset,
-    Setup,
-    SignIn,
-    UserView,
-)
-from stepthree_backend.actor import Actor
+from stepthree_backend.accounts.schemas import IssuedLink, PasswordChange, PasswordReset, Setup, SignIn
+from stepthree_backend.actor import Actor, UserView
 from stepthree_backend.audit.chain import log_in_cases_of
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import NotSignedInError
+from stepthree_backend.models.accounts import Credential, Link, User
 
 
 def needs_setup(deployment: Deployment) -> bool:

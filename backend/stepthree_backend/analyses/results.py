@@ -8,15 +8,16 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.findings import Findings
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.lifecycle import log_run
-from stepthree_backend.analyses.models import Analysis, AnalysisFile, AnalysisPoint
-from stepthree_backend.analyses.schemas import Progress, ResultFile, TrainedPoint, UnitView
+from stepthree_backend.analyses.schemas import Progress, UnitView
+from stepthree_backend.audit.chain import log_run
 from stepthree_backend.cases.access import find_part, lock_part
 from stepthree_backend.errors import ConflictError
 from stepthree_backend.files.store import Download
-from stepthree_backend.jobs.models import Job
 from stepthree_backend.jobs.workers import count_workers
+from stepthree_backend.models.analyses import Analysis, AnalysisFile, AnalysisPoint
+from stepthree_backend.models.jobs import Job
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
+from stepthree_backend.records import ResultFile, TrainedPoint
 
 
 def get_progress(actor: Actor, analysis_id: UUID) -> Progress:

@@ -1,19 +1,10 @@
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
-from stepthree.records.base import Record
-from stepthree.records.data import DataSummary
-from stepthree.records.disparity import StepOne
 from stepthree.records.findings import Finding
-from stepthree.records.reading import ReadOptions
-from stepthree.records.settings import Performance, PointsSettings, Settings
-from stepthree.records.units import Grid, Point
-from stepthree_backend.jobs.schemas import JobKind, JobState
+from stepthree.records.settings import PointsSettings, Settings
+from stepthree_backend.records import AnalysisState, Check, InputTables, JobKind, JobState
 from stepthree_backend.schemas import Body, Name, View
-
-AnalysisState = Literal["queued", "running", "finished", "failed", "cancelled"]
-ResultFile = Literal["findings.json", "evidence.zip"]
 
 
 class Proposal(Body):
@@ -29,6 +20,8 @@ class Proposal(Body):
 
 class NewAnalysis(Proposal):
     name: Name | None = None
+    reading: str | None = None
+    """From the check. The start is refused if a table has been read otherwise since."""
 
 
 class NewFit(Body):
@@ -38,38 +31,6 @@ class NewFit(Body):
     """A table with the columns parameters, rows, gap and loss."""
     settings: PointsSettings = PointsSettings()
     name: Name | None = None
-
-
-class Check(Record):
-    """All that can be said before anything is trained."""
-
-    data: DataSummary
-    step_one: StepOne
-    grid: Grid | None
-    """Null when nothing will be trained."""
-    performance: Performance | None = None
-    """The measure, declared or by default."""
-    notes: tuple[str, ...]
-    estimate_seconds: float
-    workers: int
-    """The workers that were alive. With none, the estimate is for one."""
-
-
-class Reading(Record):
-    """A dataset as it stood when an analysis was made from it."""
-
-    dataset_id: UUID
-    name: str
-    sha256: str
-    options: ReadOptions
-    table_sha256: str | None
-    """Null for the example, whose analysis is made before its table is read."""
-
-
-class Readings(Record):
-    table: Reading
-    test: Reading | None = None
-    scores: Reading | None = None
 
 
 class AnalysisSummary(View):
@@ -91,9 +52,9 @@ class AnalysisSummary(View):
 class AnalysisView(AnalysisSummary):
     settings: Settings | PointsSettings
     """With no `roles` for points that were trained elsewhere."""
-    inputs: Readings
+    inputs: InputTables
     check: Check | None
-    """Null for points trained elsewhere, and for the example until a worker has prepared it."""
+    """Null for points trained elsewhere, and it may be null until a worker has prepared the analysis."""
 
 
 class Progress(View):
@@ -122,8 +83,3 @@ class UnitView(View):
     worker: str | None
     device: str | None
     seconds: float | None
-
-
-class TrainedPoint(Point):
-    unit: str
-    """The key of the unit that trained it."""

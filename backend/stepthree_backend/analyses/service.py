@@ -1,46 +1,43 @@
-"""Checking, starting, copying, cancelling and resuming analyses."""
+"""Starting, copying, cancelling and resuming analyses."""
 
+from dataclasses import replace
 from uuid import UUID
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from stepthree.analysis.review import review
-from stepthree.records.errors import InputError
 from stepthree.records.settings import PointsSettings
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.checking import check_of, load_inputs, whole_table
-from stepthree_backend.analyses.lifecycle import log_run, resume, stop
-from stepthree_backend.analyses.models import Analysis
-from stepthree_backend.analyses.schemas import (
-    AnalysisSummary,
-    AnalysisView,
-    Check,
-    NewAnalysis,
-    NewFit,
-    Proposal,
-    Reading,
-    Readings,
+from stepthree_backend.analyses.reviews import (
+    Declared,
+    declare,
+    find_review,
+    obtain_check,
+    require_reviewed_reading,
 )
+from stepthree_backend.analyses.schemas import AnalysisSummary, AnalysisView, NewAnalysis, NewFit
+from stepthree_backend.audit.chain import log_run
 from stepthree_backend.cases.access import find_part, lock_part, open_case, role_in
-from stepthree_backend.cases.models import Case
-from stepthree_backend.datasets.models import Dataset
-from stepthree_backend.errors import ConflictError, NotFoundError
-from stepthree_backend.jobs.models import Job
+from stepthree_backend.errors import ConflictError
+from stepthree_backend.jobs.lifecycle import resume, stop
+from stepthree_backend.jobs.queueing import queue_analysis
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.cases import Case
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 
-def check_analysis(actor: Actor, case_id: UUID, proposal: Proposal) -> Check:
-    """Stores nothing. Raises InputError for whatever would make the analysis fail as bad input."""
-    return _examine(actor, case_id, proposal)[0]
-
-
-def start_analysis(actor: Actor, case_id: UUID, new: NewAnalysis) -> AnalysisView:
-    check, inputs, simulated = _examine(actor, case_id, new)
+def start_analysis(
+    actor: Actor, case_id: UUID, new: NewAnalysis, patience: float | None = None
+) -> AnalysisView:
+    """Starts nothing that its review refuses. `patience` is as in `check_analysis`."""
+    declared = declare(actor, case_id, new)
+    require_reviewed_reading(actor, declared.inputs, new.reading)
     check_printable([new.name or ""])
-    analysis = Analysis(name=new.name, settings=new.settings, inputs=inputs, check=check, simulated=simulated)
-    analysis.models_expected = check.grid.models if check.grid else 0
+    confirms = new.reading is not None and _only_confirms(actor, declared)
+    check = None if confirms else obtain_check(actor, declared, patience)
+    analysis = Analysis(name=new.name, check=check, **vars(declared))
+    analysis.models_expected = check.grid.models if check and check.grid else 0
     with actor.deployment.transaction() as db:
         view = add_analysis(db, actor, open_case(db, actor, case_id, "editor", lock=True), analysis)
     actor.deployment.new_work.set()
@@ -49,7 +46,7 @@ def start_analysis(actor: Actor, case_id: UUID, new: NewAnalysis) -> AnalysisVie
 
 def add_analysis(db: Session, actor: Actor, case: Case, analysis: Analysis) -> AnalysisView:
     register(db, actor, case, analysis)
-    db.add(Job(case_id=case.id, analysis_id=analysis.id, kind="prepare", key="prepare"))
+    queue_analysis(db, analysis)
     return AnalysisView.model_validate(analysis)
 
 
@@ -115,50 +112,13 @@ def resume_analysis(actor: Actor, analysis_id: UUID) -> AnalysisView:
     return view
 
 
-def reading_of(dataset: Dataset) -> Reading:
-    return Reading(
-        dataset_id=dataset.id,
-        name=dataset.name,
-        sha256=dataset.sha256,
-        options=dataset.options,
-        table_sha256=dataset.table_sha256,
-    )
+def _only_confirms(actor: Actor, declared: Declared) -> bool:
+    """Whether it was reviewed but for the features' confirmation, which the review itself asks for.
 
-
-def _examine(actor: Actor, case_id: UUID, proposal: Proposal) -> tuple[Check, Readings, bool]:
-    given = {
-        "table": proposal.dataset_id,
-        "test": proposal.test_dataset_id,
-        "scores": proposal.scores_dataset_id,
-    }
+    Confirming refuses nothing, so the start need not wait for a second review.
+    """
+    roles = declared.settings.roles
+    unconfirmed = roles.model_copy(update={"features_known_at_decision": False})
+    before = replace(declared, settings=declared.settings.model_copy(update={"roles": unconfirmed}))
     with actor.deployment.transaction() as db:
-        title = open_case(db, actor, case_id, "editor").name
-        datasets = {
-            use: ready_dataset(db, case_id, dataset_id) for use, dataset_id in given.items() if dataset_id
-        }
-    if "test" in datasets and datasets["test"].id == datasets["table"].id:
-        raise InputError("The test table is the same as the main table. Choose another, or leave it out.")
-    if proposal.settings.text_encoding == "sentences" and not actor.deployment.config.text_encoder:
-        raise InputError(
-            "This deployment has no sentence encoder. Read the text by its words, or ask the administrator "
-            "to set STEPTHREE_TEXT_ENCODER."
-        )
-    readings = Readings(**{use: reading_of(dataset) for use, dataset in datasets.items()})
-    simulated = any(dataset.simulated for dataset in datasets.values())
-    with whole_table:
-        reviewed = review(
-            load_inputs(actor.deployment, case_id, readings, simulated=simulated), proposal.settings
-        )
-    check_printable([title, reviewed.model_dump_json()])
-    return check_of(actor.deployment, reviewed), readings, simulated
-
-
-def ready_dataset(db: Session, case_id: UUID, dataset_id: UUID) -> Dataset:
-    dataset = db.scalar(select(Dataset).where(Dataset.id == dataset_id, Dataset.case_id == case_id))
-    if dataset is None:
-        raise NotFoundError("There is no such dataset in this case.")
-    if dataset.state == "reading":
-        raise ConflictError(f"{dataset.name} is still being read. Wait until it is ready.")
-    if dataset.state == "failed":
-        raise ConflictError(f"{dataset.name} could not be read. {dataset.error}")
-    return dataset
+        return find_review(db, declared) is None and find_review(db, before) is not None

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session, undefer
 
 from stepthree.records.filing import OtherAnalysis
 from stepthree.report.disclosure import declaration
-from stepthree_backend.analyses.models import Analysis
+from stepthree_backend.models.analyses import Analysis
 
 
 def other_analyses(db: Session, analysis: Analysis) -> list[OtherAnalysis]:

@@ -6,11 +6,12 @@ from pydantic import ValidationError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from stepthree_backend.accounts.schemas import UserView
-from stepthree_backend.audit.models import LogEntry
+from stepthree_backend.actor import UserView
 from stepthree_backend.audit.schemas import Detail, Event, LogCheck
-from stepthree_backend.cases.models import EMPTY_LOG, Case, Member, lock_case
 from stepthree_backend.database import utc_now
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.audit import LogEntry
+from stepthree_backend.models.cases import EMPTY_LOG, Case, Member, lock_case
 
 
 def log(db: Session, case: Case, user: UserView | None, action: str, /, **details: Detail) -> None:
@@ -27,6 +28,12 @@ def log(db: Session, case: Case, user: UserView | None, action: str, /, **detail
     case.log_length += 1
     case.log_head = _hash(text)
     db.add(LogEntry(case_id=case.id, number=case.log_length, text=text, hash=case.log_head))
+
+
+def log_run(
+    db: Session, case: Case, user: UserView | None, analysis: Analysis, event: str, /, **details: Detail
+) -> None:
+    log(db, case, user, f"analysis.{event}", analysis=str(analysis.id), name=analysis.name, **details)
 
 
 def log_in_cases_of(db: Session, member: UserView, user: UserView | None, action: str) -> None:

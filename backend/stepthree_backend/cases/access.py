@@ -7,10 +7,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.models import Analysis
-from stepthree_backend.cases.models import Case, Member, lock_case
-from stepthree_backend.datasets.models import Dataset
 from stepthree_backend.errors import ForbiddenError, NotFoundError
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.cases import Case, Member, lock_case
+from stepthree_backend.models.datasets import Dataset
 from stepthree_backend.schemas import Role
 
 RANK = {"viewer": 0, "editor": 1, "owner": 2}

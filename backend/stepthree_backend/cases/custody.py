@@ -7,24 +7,19 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.models import Analysis
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import open_case
-from stepthree_backend.cases.models import Case, Destruction, Member
-from stepthree_backend.cases.schemas import (
-    CaseView,
-    DestroyedUpload,
-    DestructionOrder,
-    DestructionRecord,
-    Hold,
-)
+from stepthree_backend.cases.schemas import CaseView, DestructionOrder, Hold
 from stepthree_backend.cases.service import case_view
 from stepthree_backend.database import utc_now
-from stepthree_backend.datasets.models import Dataset
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import ConflictError, NotFoundError
-from stepthree_backend.files.models import StoredFile
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.cases import Case, Destruction, Member
+from stepthree_backend.models.datasets import Dataset
+from stepthree_backend.models.files import StoredFile
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
+from stepthree_backend.records import DestroyedUpload, DestructionRecord
 
 
 def set_hold(actor: Actor, case_id: UUID, hold: Hold) -> CaseView:

@@ -5,13 +5,13 @@ from uuid import UUID
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from stepthree_backend.accounts.models import Link, User
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import open_case, role_in
-from stepthree_backend.cases.models import Member
 from stepthree_backend.cases.schemas import MemberView, RoleChange
 from stepthree_backend.errors import ConflictError, NotFoundError
+from stepthree_backend.models.accounts import Link, User
+from stepthree_backend.models.cases import Member
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 

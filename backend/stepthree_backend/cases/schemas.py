@@ -50,27 +50,3 @@ class DestructionOrder(Body):
     name: Name
     """The case's name, typed again."""
     reason: Paragraphs = ""
-
-
-class DestroyedUpload(View):
-    name: str
-    sha256: str
-    size: int
-
-
-class DestructionRecord(View):
-    """Stored, so a field that is added later needs a default."""
-
-    case_id: UUID
-    case_name: str
-    destroyed_at: datetime
-    destroyed_by: str
-    reason: str
-    uploads: tuple[DestroyedUpload, ...]
-    analyses: int
-    files: int
-    """Uploads, and everything that was derived from them."""
-    size: int
-    log_length: int
-    log_head: str
-    """The hash of the log's last entry, against which a copy of the log can be checked."""

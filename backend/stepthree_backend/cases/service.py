@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import open_case, role_in
-from stepthree_backend.cases.models import Case, Member
 from stepthree_backend.cases.schemas import CaseChange, CaseView, NewCase
+from stepthree_backend.models.cases import Case, Member
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 from stepthree_backend.schemas import Role
 

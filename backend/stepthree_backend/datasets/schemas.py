@@ -1,11 +1,9 @@
 from datetime import datetime
-from typing import Literal
 from uuid import UUID
 
 from stepthree.records.reading import Preview, ReadOptions
+from stepthree_backend.records import DatasetState
 from stepthree_backend.schemas import View
-
-DatasetState = Literal["reading", "ready", "failed"]
 
 
 class DatasetSummary(View):

@@ -9,11 +9,14 @@ from stepthree.records.reading import ReadOptions
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import find_part, lock_part, open_case, role_in
-from stepthree_backend.cases.models import Case
-from stepthree_backend.datasets.models import Dataset
 from stepthree_backend.datasets.schemas import DatasetSummary, DatasetView
 from stepthree_backend.files.store import Download, Sealed
-from stepthree_backend.jobs.models import Job
+from stepthree_backend.jobs.queueing import queue_reading
+from stepthree_backend.jobs.waiting import wait_for_job
+from stepthree_backend.models.cases import Case
+from stepthree_backend.models.datasets import READER, Dataset
+from stepthree_backend.models.jobs import Job
+from stepthree_backend.models.reviews import ReviewedReading
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 
@@ -44,7 +47,7 @@ def add_dataset(
         options=ReadOptions(),
     )
     db.add(dataset)
-    _queue_reading(db, dataset)
+    queue_reading(db, dataset)
     details = {"dataset": str(dataset.id), "name": name, "sha256": file.sha256}
     log(db, case, actor.user, "dataset.uploaded", **details, size=file.size)
     return dataset
@@ -67,9 +70,10 @@ def read_again(actor: Actor, dataset_id: UUID, options: ReadOptions) -> DatasetV
     """Read the same upload with other options. Analyses that were made from it are not affected."""
     with actor.deployment.transaction() as db:
         case, dataset = lock_part(db, actor, Dataset, dataset_id, "editor")
-        dataset.options, dataset.state = options, "reading"
-        dataset.error = dataset.rows = dataset.preview = dataset.table_sha256 = None
-        _queue_reading(db, dataset)
+        dataset.options, dataset.reader = options, READER
+        # Whoever changes a reading knows of it. Everyone else must see the review again before a start.
+        db.execute(delete(ReviewedReading).filter_by(dataset_id=dataset.id, user_id=actor.user.id))
+        queue_reading(db, dataset)
         details = {"dataset": str(dataset.id), "name": dataset.name}
         log(
             db,
@@ -84,6 +88,21 @@ def read_again(actor: Actor, dataset_id: UUID, options: ReadOptions) -> DatasetV
     return view
 
 
+def renew_reading(actor: Actor, dataset_id: UUID, patience: float | None = None) -> None:
+    """Have an upload read again if an earlier release read it, and wait for that."""
+    with actor.deployment.transaction() as db:
+        if find_part(db, actor, Dataset, dataset_id, "editor").reader == READER:
+            return
+    with actor.deployment.transaction() as db:
+        case, dataset = lock_part(db, actor, Dataset, dataset_id, "editor")
+        if dataset.reader != READER and dataset.state != "reading":
+            details = {"dataset": str(dataset.id), "name": dataset.name, "earlier_rows": dataset.rows}
+            log(db, case, None, "dataset.reread", **details, reason="An earlier release read it.")
+            queue_reading(db, dataset)
+    actor.deployment.new_work.set()
+    wait_for_job(actor.deployment, Job.dataset_id == dataset_id, patience)
+
+
 def download_original(actor: Actor, dataset_id: UUID) -> Download:
     """For editors and owners: a viewer reads results, and takes away no table."""
     with actor.deployment.transaction() as db:
@@ -92,10 +111,3 @@ def download_original(actor: Actor, dataset_id: UUID) -> Download:
         log(db, case, actor.user, "dataset.downloaded", **details)
     path = actor.deployment.files.path(case.id, dataset.sha256)
     return Download(path, dataset.name, "application/octet-stream")
-
-
-def _queue_reading(db: Session, dataset: Dataset) -> None:
-    db.flush()
-    # Without its row, an earlier reading that is still under way can store nothing.
-    db.execute(delete(Job).where(Job.dataset_id == dataset.id))
-    db.add(Job(case_id=dataset.case_id, dataset_id=dataset.id, kind="read", key="read"))

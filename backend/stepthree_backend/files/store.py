@@ -15,7 +15,7 @@ from uuid import UUID, uuid4
 
 from sqlalchemy.orm import Session
 
-from stepthree_backend.files.models import StoredFile
+from stepthree_backend.models.files import StoredFile
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,17 @@
 """One worker's attempt at one job. Each write after the claim checks the attempt's number."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, and_, select, update
 from sqlalchemy.orm import Session
 
-from stepthree_backend.analyses.lifecycle import stop
-from stepthree_backend.analyses.models import Analysis
-from stepthree_backend.cases.models import Case, lock_case
 from stepthree_backend.database import shared_now
-from stepthree_backend.datasets.models import Dataset
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs.models import Job
-
-Outcome = Callable[[Session, Case, Job], None]
-"""Writes what a job has produced, under the case's lock."""
+from stepthree_backend.jobs.transitions import Transition
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.cases import lock_case
+from stepthree_backend.models.jobs import Job
 
 
 @dataclass(frozen=True)
@@ -59,48 +54,12 @@ def beat(db: Session, attempt: Attempt) -> bool:
     return db.scalar(touch.returning(Job.id)) is not None
 
 
-def settle(deployment: Deployment, attempt: Attempt, outcome: Outcome) -> bool:
-    """Apply the outcome if, and only if, the attempt still holds its job."""
+def settle(deployment: Deployment, attempt: Attempt, transition: Transition) -> bool:
+    """Apply the transition if, and only if, the attempt still holds its job."""
     with deployment.transaction() as db:
         case = lock_case(db, attempt.case_id)
         job = db.scalar(select(Job).where(attempt.holds()))
         if case is None or job is None:
             return False
-        outcome(db, case, job)
+        transition(db, case, job)
         return True
-
-
-def failure(cause: str) -> Outcome:
-    # A message may quote a cell, and PostgreSQL cannot store a NUL.
-    message = cause.replace("\0", "").encode(errors="replace").decode()[:4000]
-
-    def outcome(db: Session, case: Case, job: Job) -> None:
-        job.state = "stopped"
-        if job.analysis_id:
-            stop(db, case, None, db.get_one(Analysis, job.analysis_id), error=message)
-        else:
-            dataset = db.get_one(Dataset, job.dataset_id)
-            dataset.state, dataset.error = "failed", message
-
-    return outcome
-
-
-def release(db: Session, case: Case, job: Job) -> None:
-    job.state, job.published_at = "pending", None
-
-
-def loss(cause: str, max_attempts: int) -> Outcome:
-    """The worker died. The job may be why, so it is tried again only so many times."""
-
-    def outcome(db: Session, case: Case, job: Job) -> None:
-        job.lost += 1
-        if job.lost < max_attempts:
-            release(db, case, job)
-            return
-        remedy = "resume the analysis" if job.analysis_id else "read the file again"
-        failure(
-            f"A worker {cause} on every attempt at one step ({job.lost} in all). The usual cause is too "
-            f"little memory: run fewer workers or give them more, then {remedy}."
-        )(db, case, job)
-
-    return outcome

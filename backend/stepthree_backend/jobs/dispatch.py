@@ -8,8 +8,8 @@ from sqlalchemy import func, select, update
 
 from stepthree_backend.database import shared_now
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs.models import Job
 from stepthree_backend.jobs.workers import count_workers
+from stepthree_backend.models.jobs import Job
 
 
 class Queue(Protocol):
@@ -24,7 +24,7 @@ def publish_due(deployment: Deployment, queue: Queue) -> None:
     That is enough to keep every worker busy, and few enough that another analysis soon gets its turn.
     """
     place = func.row_number().over(
-        partition_by=func.coalesce(Job.analysis_id, Job.dataset_id),
+        partition_by=func.coalesce(Job.analysis_id, Job.dataset_id, Job.review_id),
         order_by=(Job.published_at.is_(None), Job.position),
     )
     waiting = select(Job.id, Job.published_at, place.label("place")).where(Job.state == "pending").subquery()

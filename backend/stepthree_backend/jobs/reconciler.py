@@ -3,16 +3,22 @@
 import logging
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from threading import Event, Thread
 
+from sqlalchemy import delete
+
 from stepthree_backend.cases.custody import finish_destructions
+from stepthree_backend.database import utc_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.dispatch import Queue, publish_due, republish_lost
 from stepthree_backend.jobs.recovery import recover_stale
+from stepthree_backend.models.reviews import KeptReview
 
 logger = logging.getLogger(__name__)
 
 TIDY_SECONDS = 600
+REVIEWS_LAST = timedelta(days=7)
 
 
 class Reconciler(Thread):
@@ -46,6 +52,8 @@ class Reconciler(Thread):
 
     def _tidy(self) -> None:
         finish_destructions(self.deployment)
+        with self.deployment.transaction() as db:
+            db.execute(delete(KeptReview).where(KeptReview.asked_at < utc_now() - REVIEWS_LAST))
         self.deployment.files.clear_scratch(self.deployment.config.abandoned_seconds)
 
     def _try(self, name: str, step: Callable[[], None]) -> None:

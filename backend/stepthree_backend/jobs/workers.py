@@ -10,8 +10,8 @@ from stepthree_backend.actor import Actor
 from stepthree_backend.config import Config
 from stepthree_backend.database import shared_now
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs.models import Worker
 from stepthree_backend.jobs.schemas import WorkerView
+from stepthree_backend.models.jobs import Worker
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 

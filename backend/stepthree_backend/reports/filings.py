@@ -9,16 +9,16 @@ from sqlalchemy.orm import Session
 from stepthree.records.filing import Filing, OtherAnalysis
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.models import Analysis
 from stepthree_backend.analyses.siblings import other_analyses
 from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import find_part, open_case, role_in
-from stepthree_backend.cases.models import Case
-from stepthree_backend.reports.models import CaseFiling
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.models.cases import Case
+from stepthree_backend.models.reports import CaseFiling
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class ReportContext:
     title: str
     filing: Filing
     others: list[OtherAnalysis]
@@ -46,12 +46,12 @@ def set_filing(actor: Actor, case_id: UUID, filing: Filing) -> Filing:
     return filing
 
 
-def get_surroundings(actor: Actor, analysis_id: UUID) -> Surroundings:
+def get_report_context(actor: Actor, analysis_id: UUID) -> ReportContext:
     """As they stand now, so that a report lists the analyses that were started after its own."""
     with actor.deployment.transaction() as db:
         analysis = find_part(db, actor, Analysis, analysis_id)
         title = f"{db.get_one(Case, analysis.case_id).name}: {analysis.name}"
-        return Surroundings(title, _filing(db, analysis.case_id), other_analyses(db, analysis))
+        return ReportContext(title, _filing(db, analysis.case_id), other_analyses(db, analysis))
 
 
 def _filing(db: Session, case_id: UUID) -> Filing:

@@ -9,14 +9,14 @@ from uuid import UUID
 
 from stepthree.records.findings import Findings
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.lifecycle import log_run
-from stepthree_backend.analyses.models import Analysis
 from stepthree_backend.analyses.results import get_findings, result_path
-from stepthree_backend.analyses.schemas import Readings
+from stepthree_backend.audit.chain import log_run
 from stepthree_backend.cases.access import find_part, lock_part
 from stepthree_backend.errors import ConflictError
 from stepthree_backend.files.store import Sealed, seal
-from stepthree_backend.reports.filings import Surroundings, get_surroundings
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.records import InputTables
+from stepthree_backend.reports.filings import ReportContext, get_report_context
 from stepthree_backend.schemas import Role
 
 HandoutName = Literal["report.pdf", "evidence.zip", "tables.xlsx", "charts.zip", "alternative.json"]
@@ -42,7 +42,7 @@ class Handout:
 @dataclass(frozen=True)
 class _Material:
     findings: Findings
-    surroundings: Surroundings
+    context: ReportContext
     bundle: Path
     tables: dict[str, Path]
 
@@ -57,7 +57,7 @@ def hand_out(actor: Actor, analysis_id: UUID, name: HandoutName, *, include_rows
         uploads = _uploads(analysis.inputs) if include_rows else {}
     tables = {member: files.path(case_id, sha256) for member, sha256 in uploads.items()}
     material = _Material(
-        get_findings(actor, analysis_id), get_surroundings(actor, analysis_id), bundle, tables
+        get_findings(actor, analysis_id), get_report_context(actor, analysis_id), bundle, tables
     )
 
     with files.scratch(case_id) as folder:
@@ -87,14 +87,14 @@ def _record(
         log_run(db, case, actor.user, analysis, "downloaded", **details)
 
 
-def _uploads(inputs: Readings) -> dict[str, str]:
+def _uploads(inputs: InputTables) -> dict[str, str]:
     return {f"data/{role}/{reading.name}": reading.sha256 for role, reading in inputs if reading}
 
 
 def _write_report(material: _Material, path: Path) -> None:
     from stepthree.report.pdf import render_report
 
-    around = material.surroundings
+    around = material.context
     report = render_report(
         material.findings,
         title=around.title,
@@ -117,7 +117,7 @@ def _write_evidence(material: _Material, path: Path) -> None:
 def _write_tables(material: _Material, path: Path) -> None:
     from stepthree.report.exports import tables_workbook
 
-    around = material.surroundings
+    around = material.context
     path.write_bytes(
         tables_workbook(material.findings, title=around.title, filing=around.filing, others=around.others)
     )

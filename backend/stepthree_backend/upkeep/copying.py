@@ -10,13 +10,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, Engine, Table, TableClause, Text, column, delete, func, select, table
 
-from stepthree_backend.accounts.models import Link
-from stepthree_backend.cases.models import Case
 from stepthree_backend.database import RecordText
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.files.models import StoredFile
 from stepthree_backend.files.store import FileStore, sync
-from stepthree_backend.metadata import metadata
+from stepthree_backend.models import metadata
+from stepthree_backend.models.accounts import Link
+from stepthree_backend.models.cases import Case
+from stepthree_backend.models.files import StoredFile
 from stepthree_backend.upkeep.integrity import file_fault
 
 TRANSIENT = ("workers", "sign_in_attempts")

@@ -5,10 +5,10 @@ from pathlib import Path
 from sqlalchemy import select
 
 from stepthree_backend.audit.chain import check_chain
-from stepthree_backend.cases.models import Case
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.files.models import StoredFile
 from stepthree_backend.files.store import sha256_of
+from stepthree_backend.models.cases import Case
+from stepthree_backend.models.files import StoredFile
 
 
 def file_fault(path: Path) -> str | None:

@@ -7,17 +7,11 @@ from urllib.parse import urlsplit
 from fastapi import FastAPI
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from stepthree_backend.accounts import api as accounts
-from stepthree_backend.analyses import api as analyses
-from stepthree_backend.audit import api as audit
-from stepthree_backend.cases import api as cases
 from stepthree_backend.config import LOOPBACK_NAMES
-from stepthree_backend.datasets import api as datasets
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs import api as jobs
 from stepthree_backend.jobs.workers import count_workers
-from stepthree_backend.reports import api as reports
 from stepthree_backend.schemas import View
+from stepthree_backend.web.api import accounts, analyses, audit, cases, datasets, jobs, reports
 from stepthree_backend.web.errors import handle_errors
 from stepthree_backend.web.guard import Guard
 from stepthree_backend.web.routing import PROBLEMS

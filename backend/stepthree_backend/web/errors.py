@@ -24,6 +24,7 @@ STATUSES: dict[type[Exception], int] = {
     errors.TooLargeError: 413,
     InputError: 422,
     errors.ThrottledError: 429,
+    errors.JobFailedError: 500,
 }
 REFUSALS = (errors.ServiceError, InputError, ValidationError)
 """What a page catches in order to show its form again, with `explain`'s message."""

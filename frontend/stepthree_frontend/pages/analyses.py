@@ -13,7 +13,7 @@ from stepthree.report.summary import summarize
 from stepthree_backend.analyses import comparison, results, service
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.paging import Paging
-from stepthree_backend.reports.filings import get_surroundings
+from stepthree_backend.reports.filings import get_report_context
 from stepthree_backend.reports.handouts import HandoutName, hand_out
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
@@ -34,7 +34,7 @@ def analysis_page(request: Request, actor: PageActor, analysis_id: UUID) -> Resp
         return render(
             request, "analyses/progress.html", None, progress=progress, figure=live_figure(), **shared
         )
-    findings, around = results.get_findings(actor, analysis_id), get_surroundings(actor, analysis_id)
+    findings, around = results.get_findings(actor, analysis_id), get_report_context(actor, analysis_id)
     sections = build_sections(findings, around.filing, around.others)
     charts = charts_in(sections)
     return render(

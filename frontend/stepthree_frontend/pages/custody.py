@@ -5,8 +5,7 @@ from uuid import UUID
 from fastapi import APIRouter, Request, Response
 
 from stepthree_backend.actor import Actor
-from stepthree_backend.audit import service as audit
-from stepthree_backend.cases import custody
+from stepthree_backend.cases import custody, log
 from stepthree_backend.cases.schemas import CaseChange, DestructionOrder, Hold
 from stepthree_backend.cases.service import change_case, get_case
 from stepthree_backend.web.auth import PageActor
@@ -23,8 +22,8 @@ def log_page(request: Request, actor: PageActor, case_id: UUID, paging: ThisPage
         request,
         "cases/log.html",
         case=get_case(actor, case_id),
-        entries=audit.list_entries(actor, case_id, paging, newest_first=True),
-        check=audit.check_log(actor, case_id),
+        entries=log.list_entries(actor, case_id, paging, newest_first=True),
+        check=log.check_log(actor, case_id),
     )
 
 

@@ -7,12 +7,13 @@ from fastapi import APIRouter, Request, Response
 from stepthree.records.data import sensitive_features
 from stepthree.report.summary import describe_disparity
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses import elsewhere, service
+from stepthree_backend.analyses import fits, reviews, service
 from stepthree_backend.analyses.schemas import NewAnalysis, NewFit
 from stepthree_backend.cases.schemas import CaseView
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.datasets.schemas import DatasetView
-from stepthree_backend.datasets.service import check_may_upload, get_dataset, list_datasets
+from stepthree_backend.datasets.service import get_dataset, list_datasets, renew_reading
+from stepthree_backend.errors import StillWorkingError
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
 from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings, with_feature
@@ -20,6 +21,9 @@ from stepthree_frontend.forms import Fields, Posted, Refusal, refused
 from stepthree_frontend.rendering import EVERYTHING, go_to, render
 
 router = APIRouter()
+
+PATIENCE_SECONDS = 10
+"""How long a click waits for a job, before a page says that the work goes on."""
 
 _FEATURE_BUTTONS = {"do.exclude": "exclude", "do.put_back": "put_back", "do.text": "text", "do.restore": None}
 
@@ -40,13 +44,17 @@ def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields
         if feature := fields.text(button):
             fields = with_feature(fields, feature, listed_in)
     try:
-        others = {name: fields.text(name) or None for name in ("test_dataset_id", "scores_dataset_id")}
+        others = {
+            name: fields.text(name) or None for name in ("test_dataset_id", "scores_dataset_id", "reading")
+        }
         new = NewAnalysis.model_validate(
             {"dataset_id": dataset_id, "settings": read_settings(fields), "name": _name(fields), **others}
         )
         if step == "start":
-            return go_to(f"/analyses/{service.start_analysis(actor, case.id, new).id}")
-        check = service.check_analysis(actor, case.id, new)
+            return go_to(f"/analyses/{service.start_analysis(actor, case.id, new, PATIENCE_SECONDS).id}")
+        check = reviews.check_analysis(actor, case.id, new, PATIENCE_SECONDS)
+    except StillWorkingError:
+        return render(request, "setup/reviewing.html", case=case, dataset=dataset, typed=fields)
     except REFUSALS as error:
         return _show_roles(request, actor, case, dataset, fields, refused(error, fields))
     return render(
@@ -74,7 +82,7 @@ def fit_points(request: Request, actor: PageActor, dataset_id: UUID, fields: Pos
     case, dataset = _open(actor, dataset_id)
     try:
         new = NewFit(dataset_id=dataset_id, settings=read_points_settings(fields), name=_name(fields))
-        return go_to(f"/analyses/{elsewhere.fit_uploaded_points(actor, case.id, new).id}")
+        return go_to(f"/analyses/{fits.fit_uploaded_points(actor, case.id, new).id}")
     except REFUSALS as error:
         return render(request, "setup/points.html", refused(error, fields), case=case, dataset=dataset)
 
@@ -103,8 +111,8 @@ def _texts(dataset: DatasetView) -> list[str]:
 
 
 def _open(actor: Actor, dataset_id: UUID) -> tuple[CaseView, DatasetView]:
+    renew_reading(actor, dataset_id, PATIENCE_SECONDS)
     dataset = get_dataset(actor, dataset_id)
-    check_may_upload(actor, dataset.case_id)
     return get_case(actor, dataset.case_id), dataset
 
 

@@ -1,28 +1,32 @@
 """An analysis of points that were trained elsewhere. It trains nothing, so it is done within the request."""
 
+from threading import BoundedSemaphore
 from uuid import UUID
 
 from stepthree.analysis.points import fit_points
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
-from stepthree_backend.analyses.checking import load_inputs, whole_table
-from stepthree_backend.analyses.lifecycle import RESULT_FILES, finish
-from stepthree_backend.analyses.models import Analysis
-from stepthree_backend.analyses.schemas import AnalysisView, NewFit, Readings
-from stepthree_backend.analyses.service import reading_of, ready_dataset, register
-from stepthree_backend.cases.access import open_case, role_in
+from stepthree_backend.analyses.inputs import input_table, load_inputs, ready_datasets
+from stepthree_backend.analyses.schemas import AnalysisView, NewFit
+from stepthree_backend.analyses.service import register
+from stepthree_backend.cases.access import open_case
 from stepthree_backend.files.store import seal
+from stepthree_backend.jobs.lifecycle import RESULT_FILES, finish
+from stepthree_backend.models.analyses import Analysis
+from stepthree_backend.records import InputTables
+
+_turn = BoundedSemaphore(2)  # Each fit has a whole table in memory.
 
 
 def fit_uploaded_points(actor: Actor, case_id: UUID, new: NewFit) -> AnalysisView:
     from stepthree.evidence.bundle import write_evidence
 
     deployment = actor.deployment
-    with deployment.transaction() as db:
-        role_in(db, actor, case_id, "editor")
-        inputs = Readings(table=reading_of(ready_dataset(db, case_id, new.dataset_id)))
+    inputs = InputTables(
+        table=input_table(ready_datasets(actor, case_id, {"table": new.dataset_id})["table"])
+    )
     check_printable([new.name or "", inputs.table.name])
-    with whole_table:
+    with _turn:
         findings = fit_points(load_inputs(deployment, case_id, inputs, simulated=False).table, new.settings)
 
     analysis = Analysis(name=new.name, settings=new.settings, inputs=inputs, simulated=False)

@@ -2,8 +2,8 @@ from uuid import UUID
 
 from fastapi import APIRouter
 
-from stepthree_backend.audit import service
 from stepthree_backend.audit.schemas import EntryView, LogCheck
+from stepthree_backend.cases import log
 from stepthree_backend.paging import Page
 from stepthree_backend.web.auth import ApiActor
 from stepthree_backend.web.routing import PagingQuery
@@ -14,10 +14,10 @@ router = APIRouter(tags=["log"])
 @router.get("/cases/{case_id}/log")
 def list_log_entries(actor: ApiActor, case_id: UUID, paging: PagingQuery) -> Page[EntryView]:
     """The oldest first."""
-    return service.list_entries(actor, case_id, paging)
+    return log.list_entries(actor, case_id, paging)
 
 
 @router.get("/cases/{case_id}/log/check")
 def check_log(actor: ApiActor, case_id: UUID) -> LogCheck:
     """Recompute the chain of hashes."""
-    return service.check_log(actor, case_id)
+    return log.check_log(actor, case_id)

@@ -7,24 +7,19 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from stepthree.records.findings import Finding
-from stepthree_backend.accounts.schemas import UserView
-from stepthree_backend.analyses.models import Analysis, AnalysisFile
-from stepthree_backend.analyses.schemas import ResultFile
-from stepthree_backend.audit.chain import log
-from stepthree_backend.audit.schemas import Detail
-from stepthree_backend.cases.models import Case
+from stepthree_backend.actor import UserView
+from stepthree_backend.audit.chain import log_run
 from stepthree_backend.database import utc_now
 from stepthree_backend.files.store import FileStore, Sealed
-from stepthree_backend.jobs.models import Job
+from stepthree_backend.models.analyses import Analysis, AnalysisFile
+from stepthree_backend.models.cases import Case
+from stepthree_backend.models.jobs import Job
+from stepthree_backend.records import ResultFile
 
 RESULT_FILES: tuple[str, ...] = get_args(ResultFile)
 """The report is not among them: it lists later analyses too, so it is typeset for each download."""
-
-
-def log_run(
-    db: Session, case: Case, user: UserView | None, analysis: Analysis, event: str, /, **details: Detail
-) -> None:
-    log(db, case, user, f"analysis.{event}", analysis=str(analysis.id), name=analysis.name, **details)
+VECTORS = "vectors"
+"""A sentence encoder's output. Later analyses of the case reuse it, and it is never handed out."""
 
 
 def finish(

@@ -16,8 +16,8 @@ from stepthree_backend.accounts.schemas import (
     SignIn,
     TokenView,
     UserChange,
-    UserView,
 )
+from stepthree_backend.actor import UserView
 from stepthree_backend.paging import Page
 from stepthree_backend.web.auth import ApiActor, ClientAddress, ThisDeployment
 from stepthree_backend.web.routing import PagingQuery

@@ -7,19 +7,18 @@ from fastapi.responses import FileResponse
 from stepthree.analysis.exploration import explore
 from stepthree.records.exploration import Exploration, WhatIf
 from stepthree.records.findings import Findings
-from stepthree_backend.analyses import comparison, elsewhere, example, results, service
+from stepthree_backend.analyses import comparison, example, fits, results, reviews, service
 from stepthree_backend.analyses.schemas import (
     AnalysisSummary,
     AnalysisView,
-    Check,
     NewAnalysis,
     NewFit,
     Progress,
     Proposal,
-    TrainedPoint,
     UnitView,
 )
 from stepthree_backend.paging import Page
+from stepthree_backend.records import Check, TrainedPoint
 from stepthree_backend.web.auth import ApiActor
 from stepthree_backend.web.routing import PagingQuery
 from stepthree_backend.web.transfers import send_download
@@ -36,7 +35,7 @@ def create_example(actor: ApiActor) -> AnalysisView:
 @router.post("/cases/{case_id}/check")
 def check_analysis(actor: ApiActor, case_id: UUID, proposal: Proposal) -> Check:
     """Read the roles back, account for the rows, measure the disparity and estimate the time."""
-    return service.check_analysis(actor, case_id, proposal)
+    return reviews.check_analysis(actor, case_id, proposal)
 
 
 @router.get("/cases/{case_id}/analyses")
@@ -53,7 +52,7 @@ def start_analysis(actor: ApiActor, case_id: UUID, new: NewAnalysis) -> Analysis
 @router.post("/cases/{case_id}/fits", status_code=201)
 def fit_points(actor: ApiActor, case_id: UUID, new: NewFit) -> AnalysisView:
     """Fit the law to an uploaded table of points trained elsewhere. The analysis is finished at once."""
-    return elsewhere.fit_uploaded_points(actor, case_id, new)
+    return fits.fit_uploaded_points(actor, case_id, new)
 
 
 @router.get("/analyses/{analysis_id}")

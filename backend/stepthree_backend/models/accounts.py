@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ForeignKey, Text
+from sqlalchemy import ForeignKey, Text, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stepthree_backend.database import Base, utc_now
@@ -37,6 +37,8 @@ class Credential(Base):
     user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id"), index=True)
     kind: Mapped[CredentialKind] = mapped_column(Text)
     name: Mapped[str]
+    is_sign_in: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the password was exchanged for it, so that it ends when the password changes."""
     secret_hash: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
     expires_at: Mapped[datetime | None]

@@ -6,9 +6,9 @@ from sqlalchemy import select
 
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import check_chain
-from stepthree_backend.audit.models import LogEntry
 from stepthree_backend.audit.schemas import EntryView, Event, LogCheck
 from stepthree_backend.cases.access import open_case, role_in
+from stepthree_backend.models.audit import LogEntry
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 

@@ -4,8 +4,8 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, Text, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from stepthree_backend.cases.schemas import DestructionRecord
 from stepthree_backend.database import Base, RecordText, utc_now
+from stepthree_backend.records import DestructionRecord
 from stepthree_backend.schemas import Role
 
 EMPTY_LOG = "0" * 64

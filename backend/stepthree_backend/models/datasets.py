@@ -6,7 +6,10 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from stepthree.records.reading import Preview, ReadOptions
 from stepthree_backend.database import Base, RecordText, utc_now
-from stepthree_backend.datasets.schemas import DatasetState
+from stepthree_backend.records import DatasetState
+
+READER = 2
+"""Raise it when a release reads some file otherwise. Each upload is then read again before its next use."""
 
 
 class Dataset(Base):
@@ -33,3 +36,5 @@ class Dataset(Base):
     preview: Mapped[Preview | None] = mapped_column(RecordText(Preview), deferred=True)
     table_sha256: Mapped[str | None]
     """The table as it was read, in Parquet."""
+    reader: Mapped[int] = mapped_column(default=READER, server_default="1")
+    """The reader that made the latest reading."""

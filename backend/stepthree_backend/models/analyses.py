@@ -6,8 +6,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from stepthree.records.findings import Finding
 from stepthree.records.settings import PointsSettings, Settings
-from stepthree_backend.analyses.schemas import AnalysisState, Check, Readings, TrainedPoint
 from stepthree_backend.database import Base, RecordText, utc_now
+from stepthree_backend.records import AnalysisState, Check, InputTables, TrainedPoint
 
 
 class Analysis(Base):
@@ -26,10 +26,14 @@ class Analysis(Base):
     settings: Mapped[Settings | PointsSettings] = mapped_column(
         RecordText(Settings | PointsSettings), deferred=True, deferred_group="declared"
     )
-    inputs: Mapped[Readings] = mapped_column(RecordText(Readings), deferred=True, deferred_group="declared")
+    inputs: Mapped[InputTables] = mapped_column(
+        RecordText(InputTables), deferred=True, deferred_group="declared"
+    )
     check: Mapped[Check | None] = mapped_column(RecordText(Check), deferred=True, deferred_group="declared")
 
     state: Mapped[AnalysisState] = mapped_column(Text, default="queued")
+    method: Mapped[int] = mapped_column(default=2, server_default="1")
+    """The method that it was, or is being, computed by."""
     error: Mapped[str | None]
     models_done: Mapped[int] = mapped_column(default=0)
     models_expected: Mapped[int] = mapped_column(default=0)

@@ -9,13 +9,13 @@ from stepthree_backend.cases.schemas import (
     CaseChange,
     CaseView,
     DestructionOrder,
-    DestructionRecord,
     Hold,
     MemberView,
     NewCase,
     RoleChange,
 )
 from stepthree_backend.paging import Page
+from stepthree_backend.records import DestructionRecord
 from stepthree_backend.web.auth import ApiActor
 from stepthree_backend.web.routing import PagingQuery
 

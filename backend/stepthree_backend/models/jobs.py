@@ -6,11 +6,11 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from stepthree.records.units import Unit, UnitResult
 from stepthree_backend.database import Base, RecordText
-from stepthree_backend.jobs.schemas import JobKind, JobState
+from stepthree_backend.records import JobKind, JobState
 
 
 class Job(Base):
-    """One step of a dataset or of an analysis. An analysis's `train` jobs are its stored plan."""
+    """One step of a dataset, a review or an analysis. An analysis's `train` jobs are its stored plan."""
 
     __tablename__ = "jobs"
     __table_args__ = (UniqueConstraint("analysis_id", "kind", "key"),)
@@ -19,6 +19,7 @@ class Job(Base):
     case_id: Mapped[UUID] = mapped_column(ForeignKey("cases.id", ondelete="CASCADE"), index=True)
     dataset_id: Mapped[UUID | None] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"), index=True)
     analysis_id: Mapped[UUID | None] = mapped_column(ForeignKey("analyses.id", ondelete="CASCADE"))
+    review_id: Mapped[UUID | None] = mapped_column(ForeignKey("reviews.id", ondelete="CASCADE"), index=True)
     kind: Mapped[JobKind] = mapped_column(Text)
     key: Mapped[str]
     position: Mapped[int] = mapped_column(default=0)
