@@ -9,7 +9,7 @@ from tests.support.api import ok
 from tests.support.deployments import sql
 from tests.support.tables import SMALLEST, small_table
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 EXAMPLES = """
 generation.max-examples = 6

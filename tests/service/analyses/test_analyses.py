@@ -44,7 +44,7 @@ def test_every_model_has_its_point_and_every_unit_its_device(api, finished):
     assert (beyond["items"], beyond["total"]) == ([], len(points))
 
 
-def test_a_check_reads_the_roles_back_and_stores_nothing(api, finished):
+def test_a_check_reads_the_roles_back_and_logs_nothing(api, finished):
     before = api.read(f"/cases/{finished.case}/log/check")
     proposal = {"dataset_id": finished.dataset, "settings": QUICK}
     check = ok(api.post(f"/cases/{finished.case}/check", json=proposal))
