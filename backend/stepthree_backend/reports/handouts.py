@@ -94,12 +94,12 @@ def _uploads(inputs: InputTables) -> dict[str, str]:
 def _write_report(material: _Material, path: Path) -> None:
     from stepthree.report.pdf import render_report
 
-    around = material.context
+    context = material.context
     report = render_report(
         material.findings,
-        title=around.title,
-        filing=around.filing,
-        others=around.others,
+        title=context.title,
+        filing=context.filing,
+        others=context.others,
     )
     path.write_bytes(report)
 
@@ -108,8 +108,10 @@ def _write_evidence(material: _Material, path: Path) -> None:
     from stepthree.evidence.bundle import repack_evidence
     from stepthree.evidence.report_files import report_files
 
-    around = material.surroundings
-    report = report_files(material.findings, title=around.title, filing=around.filing, others=around.others)
+    context = material.context
+    report = report_files(
+        material.findings, title=context.title, filing=context.filing, others=context.others
+    )
     path.with_name("report.pdf").write_bytes(report["report.pdf"])
     repack_evidence(material.bundle, path, {**report, **material.tables})
 
@@ -117,9 +119,9 @@ def _write_evidence(material: _Material, path: Path) -> None:
 def _write_tables(material: _Material, path: Path) -> None:
     from stepthree.report.exports import tables_workbook
 
-    around = material.context
+    context = material.context
     path.write_bytes(
-        tables_workbook(material.findings, title=around.title, filing=around.filing, others=around.others)
+        tables_workbook(material.findings, title=context.title, filing=context.filing, others=context.others)
     )
 
 
