@@ -1,8 +1,11 @@
-"""The error rates that the validity benchmark measured for this version of the method."""
+"""The error rates that the validity benchmark measured, for each design of table."""
 
 from importlib.resources import files
 
+from pydantic import TypeAdapter
+
 from stepthree.records.base import Record
+from stepthree.records.design import Design
 
 METHOD_VERSION = 1
 """Raise this with any change to what is found, and run `benchmarks/validity` again."""
@@ -11,30 +14,59 @@ METHOD_VERSION = 1
 class Rate(Record):
     value: float
     interval: tuple[float, float]
-    """Two-sided, 95%, clustered by world."""
+    """Two-sided, 95%."""
     trials: int
 
 
 class ErrorRates(Record):
-    """Measured on simulated worlds with a known frontier. They are no guarantee for any one real table."""
+    """Measured on simulated tables whose truth is known. They are no guarantee for any one real table.
+
+    A rate is None where no trial of the design could measure it.
+    """
 
     method_version: int
+    design: str | None = None
+    """The benchmark's name for the design. None by method 1, which was measured on independent rows alone."""
+    tables: str | None = None
+    """The design in words that follow "Measured on", such as "tables of independent rows"."""
     worlds: int
     false_findings: Rate
-    """Trials that ended in a false demonstration or a false projection."""
-    worst_world: float
-    """The highest such rate in any one world."""
-    worst_scenario: float
-    """The highest such rate for any one kind of contested model, over all worlds."""
-    band_covers_truth: Rate
-    band_covers_trained: Rate
+    """Trials that ended in a finding that is false of fresh rows, or hollow."""
+    just_outside: Rate | None = None
+    """Trials that would have ended so, had the margin been just under what the candidate truly costs."""
+    power: Rate | None = None
+    """Trials with a finding, of those in which some model truly halves the gap within the margin."""
+    needless_questions: Rate | None = None
+    """Trials in which a question about a harmless column withheld any finding."""
+    worst_world: float | None = None
+    """The highest rate of false findings in any one world. By method 1 only."""
+    worst_scenario: float | None = None
+    """The same for any one kind of contested model. By method 1 only."""
+    band_covers_truth: Rate | None = None
+    band_covers_trained: Rate | None = None
     """Trials in which the band lay on or above networks really trained on eight times the rows."""
-    plain_false_findings: Rate
+    plain_false_findings: Rate | None = None
     """Trials in which the published procedure, used as it stands, claims an alternative where none exists."""
 
 
-def measured_error_rates() -> ErrorRates | None:
-    """None unless the benchmark's output is for this version of the method."""
-    output = files("stepthree.records").joinpath("validity.json")
-    rates = ErrorRates.model_validate_json(output.read_bytes()) if output.is_file() else None
-    return rates if rates and rates.method_version == METHOD_VERSION else None
+MEASURED = TypeAdapter(list[ErrorRates])
+"""The content of validity.json."""
+_INDEPENDENT = Design()
+
+
+def measured_error_rates(design: Design = _INDEPENDENT) -> ErrorRates | None:
+    """None unless this version of the method was measured on this design."""
+    measured = MEASURED.validate_json(files("stepthree.records").joinpath("validity.json").read_bytes())
+    wanted = design_name(design), METHOD_VERSION
+    return next((rates for rates in measured if (rates.design, rates.method_version) == wanted), None)
+
+
+def design_name(design: Design) -> str | None:
+    """None for several shapes at once, which the benchmark does not measure."""
+    shapes = {*design.named, *design.found}
+    if len(shapes) != 1:
+        return None if shapes else "independent"
+    (shape,) = shapes
+    if shape in design.named:
+        return f"{shape}-named"
+    return "repeats-no-id" if shape == "repeats" and design.people == "near_copies" else f"{shape}-unnamed"
