@@ -21,7 +21,7 @@ from stepthree.frontier.fit import LEAST_POINTS, Points, fit_law
 from stepthree.frontier.learning import EXPONENTS, run_backtest
 from stepthree.inference.contest import Contest
 from stepthree.records.arrays import Ints
-from stepthree.records.findings import Findings, Training
+from stepthree.records.findings import METHOD, Findings, Training
 from stepthree.records.frontier import MeasuredCell
 from stepthree.records.settings import FitSettings
 from stepthree.records.units import Point, UnitResult
@@ -38,6 +38,7 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[
     review = prepared.review
     findings = Findings(
         version=version("stepthree"),
+        method=METHOD,
         finding="not_shown",
         reason=_NO_OUTCOME,
         performance=review.performance,

@@ -11,7 +11,7 @@ from stepthree.reading.table import Table
 from stepthree.records.alternatives import Contested
 from stepthree.records.arrays import Floats
 from stepthree.records.errors import InputError
-from stepthree.records.findings import Findings
+from stepthree.records.findings import METHOD, Findings
 from stepthree.records.settings import PointsSettings
 
 MOST_POINTS = 20_000
@@ -37,6 +37,7 @@ def fit_points(table: Table, settings: PointsSettings) -> Findings:
     chance = None if rate is None else float(-rate * np.log(rate) - (1 - rate) * np.log1p(-rate))
     findings = Findings(
         version=version("stepthree"),
+        method=METHOD,
         finding="not_shown",
         reason=_REASON,
         performance="loss",
