@@ -15,7 +15,7 @@ from stepthree.records.unseen import Unseen
 from stepthree.records.validity import ErrorRates
 
 METHOD = 2
-"""The version of the method. Raise it with any change to what is found, and run `benchmarks/validity` again."""
+"""The method's version. Raise it with any change to what is found, and run `benchmarks/validity` again."""
 
 REFERENCE_BEHIND = "The group that is behind is the reference group, not the protected one."
 """Part of a finding's reason, where it holds."""
