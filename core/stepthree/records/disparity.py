@@ -1,5 +1,7 @@
 """Step one's figures. Part of the stored findings."""
 
+from typing import Literal
+
 from stepthree.records.base import Record
 
 
@@ -10,6 +12,77 @@ class GroupRate(Record):
     rate: float | None
     share_above_median: float | None = None
     """The share of the group whose score is strictly better than the median of all rows."""
+
+
+class PoolRates(Record):
+    """One line of the table by pool."""
+
+    label: str | None
+    """None for the line that sums the pools which are not listed."""
+    pools: int
+    protected_selected: int
+    protected_rows: int
+    reference_selected: int
+    reference_rows: int
+    impact_ratio: float | None
+    """Within the line's pools; None where they say nothing."""
+    shortfall: float | None
+
+
+class WithinPools(Record):
+    """Mantel and Haenszel's figures, which compare only people who competed with each other."""
+
+    columns: tuple[str, ...]
+    pools: int
+    """Those that say something: they hold both groups, and both decisions."""
+    rows: int
+    """The two groups' rows in those."""
+    one_group_pools: int
+    one_decision_pools: int
+    silent_rows: int
+    """The two groups' rows in the pools that say nothing."""
+    blank_rows: int
+    """The two groups' rows whose pool is blank."""
+    impact_ratio: float | None
+    impact_ratio_interval: tuple[float, float] | None
+    odds_ratio: float | None
+    odds_ratio_interval: tuple[float, float] | None
+    z: float | None
+    p: float | None
+    """Two-sided, from z, with no continuity correction."""
+    exact_p: float | None
+    """Two-sided, given every pool's margins. None where the pools are too large to need it."""
+    shortfall: float | None
+    """The sum of the pools' shortfalls."""
+    homogeneity_p: float | None
+    """Breslow and Day's test that all pools have one odds ratio."""
+    sparse: bool
+    """Whether most pools are too small for that test to be relied on."""
+    too_few: bool
+    """Whether those pools hold too few of a group to tell anything."""
+    by_pool: tuple[PoolRates, ...] = ()
+
+
+class Band(Record):
+    """The scores between the cutoffs that would give each group its own number of selections."""
+
+    low: float
+    high: float
+    protected: GroupRate
+    reference: GroupRate
+
+
+class EqualScores(Record):
+    """People with equal scores, in the same pool if there are pools, got different decisions by group."""
+
+    shortfall: float
+    """How many more of the protected group the reference group's rates at their scores would select."""
+    z: float
+    p: float
+    band: Band | None
+    """None where no one range of scores shows the difference."""
+    one_cutoff_ratio: float | None
+    """The impact ratio if one cutoff selected as many of the two groups. None with pools."""
 
 
 class Disparity(Record):
@@ -27,6 +100,17 @@ class Disparity(Record):
     standardized_mean_difference: float | None
     too_few: bool
     """Whether a group is too small to tell anything."""
+    among: str | None = None
+    """The row filters that limit these figures, as '"year" is "2024"'."""
+    allows_for: Literal["people", "clusters"] | None = None
+    """What the intervals allow for, and z and the p-values do not: people's repeated rows, or clusters."""
+    clusters: int | None = None
+    highest: GroupRate | None = None
+    """The attribute's group with the highest rate, of those large enough to tell. None by method 1."""
+    ratio_to_highest: float | None = None
+    """What the four-fifths screen is applied to."""
+    within_pools: WithinPools | None = None
+    equal_scores: EqualScores | None = None
 
 
 class StepOne(Record):

@@ -22,12 +22,10 @@ from stepthree.report.numbers import (
     points,
     setting,
 )
+from stepthree.report.step_one import in_brief, is_cut_at_median, step_one_found, unadjusted
 from stepthree.report.terms import is_step_one_only, tested_model
 
 NOT_SHOWN_MEANS = '"Not shown" does not mean that no alternative exists, or that the contested model is fair.'
-UNADJUSTED = (
-    "The rates are not adjusted for other differences between the groups, such as in their qualifications."
-)
 UNMEASURED = "No measured error rate is on record for this version of the method."
 
 
@@ -56,12 +54,7 @@ class Summary:
 
 
 def summarize(findings: Findings, others: Sequence[OtherAnalysis] | None = ()) -> Summary:
-    found = [describe_disparity(findings.disparity)] if findings.disparity else []
-    if findings.disparity is None and (pair := findings.outcome_disparity):
-        found.append(
-            f"The protected group is {quoted(pair.protected.label)}, and the reference group is "
-            f"{quoted(pair.reference.label)}. The contested model's decisions about them are not in the data."
-        )
+    found = step_one_found(findings)
     if findings.simulated:
         found.insert(0, "These data are simulated. Nothing here is evidence about a real person or model.")
     return Summary(
@@ -94,59 +87,12 @@ def headline(findings: Findings) -> str:
         )
     if is_step_one_only(findings):
         return (
-            f"This analysis measures disparity only{_in_brief(findings)}. It did not look for an "
+            f"This analysis measures disparity only{in_brief(findings)}. It did not look for an "
             'alternative model, so on that question the finding is "not shown".'
         )
     return (
         "Not shown: this analysis does not establish whether a model with less disparity and similar "
         "performance exists."
-    )
-
-
-def _in_brief(findings: Findings) -> str:
-    if (disparity := findings.disparity) is None:
-        return ""
-    if disparity.too_few:
-        return f": the rows are {TOO_FEW} whether the groups' rates differ"
-    fare = "score better than the median" if _is_cut_at_median(findings) else "are selected"
-    return (
-        f": {percent(disparity.protected.rate)} of the protected group and "
-        f"{percent(disparity.reference.rate)} of the reference group {fare}"
-        + (", a difference that could be chance" if _could_be_chance(disparity) else "")
-    )
-
-
-def _is_cut_at_median(findings: Findings) -> bool:
-    roles = findings.settings and findings.settings.roles
-    return bool(roles and roles.score is not None and roles.cutoff is None and roles.decision is None)
-
-
-def _could_be_chance(disparity: Disparity) -> bool:
-    bounds = disparity.impact_ratio_interval
-    return bounds is not None and bounds[0] <= 1 <= bounds[1]
-
-
-def describe_disparity(disparity: Disparity) -> str:
-    protected, reference = (
-        f"{out_of(group.selected, group.rows)} rows ({percent(group.rate)}) of the {role} group, "
-        f"{quoted(group.label)}"
-        for role, group in (("protected", disparity.protected), ("reference", disparity.reference))
-    )
-    rates = f"The contested model selects {protected}, and {reference}."
-    if disparity.too_few:
-        return f"{rates} These are {TOO_FEW} whether the rates differ."
-    if disparity.impact_ratio is None:
-        return f"{rates} The ratio of the two rates is undefined."
-    bounds = disparity.impact_ratio_interval
-    return (
-        f"{rates} The first rate is {decimal(disparity.impact_ratio)} times the second"
-        + (f" (95% interval {interval(bounds)})" if bounds else "")
-        + ". This is the impact ratio; 1 would mean equal rates."
-        + (
-            " The interval includes 1, so the difference could be chance."
-            if _could_be_chance(disparity)
-            else ""
-        )
     )
 
 
@@ -317,7 +263,7 @@ def _limits(findings: Findings) -> list[str]:
         limits.append(
             "It says little of those who were turned down: their outcomes are missing, or seem to be."
         )
-    if _is_cut_at_median(findings):
+    if is_cut_at_median(findings):
         limits.append(
             'Who was really selected is not known: "selected" here means better than the median score.'
         )
@@ -326,7 +272,7 @@ def _limits(findings: Findings) -> list[str]:
     if findings.data is None:
         limits.append("The models were trained elsewhere. Step Three saw their figures, but not their data.")
     elif is_step_one_only(findings):
-        limits.append(UNADJUSTED)
+        limits.append(unadjusted(findings))
     else:
         limits.append("It takes the recorded outcomes as true, and the rows as typical of those decided on.")
     limits.append("It says nothing of cause or intent, and draws no legal conclusion.")

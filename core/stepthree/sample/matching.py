@@ -75,6 +75,17 @@ def match(column: Column, values: tuple[str, ...], role: str, unknowns: tuple[st
     return Match(rows, unknown, label, phrase, is_cut)
 
 
+def find_rows(column: Column, values: tuple[str, ...]) -> Flags:
+    """The rows with any of the values, which need not occur."""
+    distinct = Column(column.profile, column.cells.drop_nulls().unique())
+    keys = match_key(pl.Series(values, dtype=pl.String)).implode()
+    named = match_key(spell(distinct.cells)).is_in(keys) | match_key(column.shown(distinct.cells)).is_in(keys)
+    for value in values:
+        if (cut := _CUT.fullmatch(value.strip())) and distinct.numbers().is_not_null().any():
+            named |= _apply_cut(distinct, cut)[0]
+    return _among(column, distinct.cells.filter(named))
+
+
 def value_counts(column: Column, rows: Flags | None = None) -> list[tuple[str, int]]:
     """The values among some rows, most frequent first."""
     cells = (column.cells if rows is None else column.cells.filter(rows)).drop_nulls()

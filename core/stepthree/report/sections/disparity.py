@@ -7,7 +7,7 @@ from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, interval, out_of, p_value, percent
-from stepthree.report.summary import describe_disparity
+from stepthree.report.step_one import describe_disparity
 
 _DASH = Number("–")
 
@@ -37,7 +37,7 @@ def the_disparity(findings: Findings) -> Iterator[Block]:
 
 
 def _decisions(comparisons: Sequence[Disparity]) -> Iterator[Block]:
-    yield describe_disparity(comparisons[0])
+    yield from describe_disparity(comparisons[0])
     if len(comparisons) > 1:
         yield (
             "That comparison was declared as the primary one, and heads each table. The other groups follow, "

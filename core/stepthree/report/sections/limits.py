@@ -8,7 +8,8 @@ from stepthree.records.validity import ErrorRates, Rate
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
 from stepthree.report.disclosure import declaration
 from stepthree.report.numbers import Number, count, frequency
-from stepthree.report.summary import NOT_SHOWN_MEANS, UNADJUSTED, UNMEASURED, describe_others
+from stepthree.report.step_one import unadjusted
+from stepthree.report.summary import NOT_SHOWN_MEANS, UNMEASURED, describe_others
 from stepthree.report.terms import FINDINGS, is_step_one_only
 
 LAW_ASSUMPTIONS = (
@@ -36,7 +37,7 @@ def the_limits(findings: Findings) -> Iterator[Block]:
             "The figures describe the rows supplied. If those are not typical, neither are the figures."
         )
     if findings.disparity:
-        limits.append(UNADJUSTED)
+        limits.append(unadjusted(findings))
     if findings.alternative:
         limits.append("The search covers a few families of models. One that it did not try may do better.")
     if findings.contested_model.loss is not None:
