@@ -12,7 +12,8 @@ from stepthree.records.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.report import numbers, terms
 from stepthree.report.discovery import discovery_requests
 from stepthree.report.document import build_sections, tables_of
-from stepthree.report.summary import NOT_SHOWN_MEANS, UNADJUSTED, UNMEASURED, describe_disparity, summarize
+from stepthree.report.step_one import describe_disparity
+from stepthree.report.summary import NOT_SHOWN_MEANS, UNMEASURED, summarize
 from stepthree.sample.caveats import row_caveats
 
 
@@ -54,7 +55,7 @@ def test_step_one_opens_with_its_rates_and_says_that_they_are_unadjusted(shapes)
     summary = summarize(findings)
     assert f"{findings.disparity.protected.rate:.1%} of the protected group" in summary.headline
     assert "score better than the median" in summary.headline
-    assert UNADJUSTED in summary.not_shown
+    assert "not adjusted" in " ".join(summary.not_shown)
     few = findings.disparity.model_copy(update={"too_few": True})
     assert "%" not in summarize(findings.model_copy(update={"disparity": few})).headline
 
@@ -172,9 +173,12 @@ def test_ratios_at_the_edges(shapes, own, other, ratio, too_few, expected):
 
 def test_a_ratio_that_could_be_chance_is_called_so(shapes):
     disparity = shapes["demonstrated"].disparity
-    assert "chance" not in describe_disparity(disparity)
-    assert "could be chance" in describe_disparity(
-        disparity.model_copy(update={"impact_ratio_interval": (0.85, 1.16)})
+    assert "chance" not in describe_disparity(disparity)[0]
+    assert (
+        "could be chance"
+        in describe_disparity(
+            disparity.model_copy(update={"impact_ratio_interval": (0.85, 1.16), "fisher_p": 0.9})
+        )[0]
     )
 
 

@@ -6,3 +6,5 @@ LEAST_TEST_ROWS = 500
 """The people that the test rows must hold for a finding."""
 FARTHEST_REACH = 8
 """The upper band takes credit for up to this many times the rows trained on, and none for more parameters."""
+LEAST_SHOWN = 5
+"""A value that fewer people hold is pooled with others, so that no figure gives one person away."""

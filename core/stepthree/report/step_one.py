@@ -199,7 +199,9 @@ def _equal_scores(disparity: Disparity, equal: EqualScores) -> str:
     pool = " in the same pool" if disparity.within_pools else ""
     sentences = [f"{_opening(disparity, 'people')} with equal scores{pool} got different decisions by group."]
     if band := equal.band:
-        scores = f"of {band.low:.10g}" if band.low == band.high else f"from {band.low:.10g} to {band.high:.10g}"
+        scores = (
+            f"of {band.low:.10g}" if band.low == band.high else f"from {band.low:.10g} to {band.high:.10g}"
+        )
         sentences.append(
             f"With a score {scores}, {out_of(band.protected.selected, band.protected.rows)} of the protected "
             f"group were selected, and {out_of(band.reference.selected, band.reference.rows)} of the "

@@ -5,18 +5,14 @@ from dataclasses import dataclass
 
 from stepthree.records.alternatives import Alternative
 from stepthree.records.data import misses_rejected, sensitive_features
-from stepthree.records.disparity import Disparity
 from stepthree.records.filing import Filing, OtherAnalysis
 from stepthree.records.findings import REFERENCE_BEHIND, Findings
 from stepthree.records.settings import MEASURES
 from stepthree.records.wording import listed, quoted
 from stepthree.report.blocks import Block, Bullets, Heading
 from stepthree.report.numbers import (
-    TOO_FEW,
     count,
     decimal,
-    interval,
-    out_of,
     people,
     percent,
     points,

@@ -5,7 +5,7 @@ from uuid import UUID
 from fastapi import APIRouter, Request, Response
 
 from stepthree.records.data import sensitive_features
-from stepthree.report.summary import describe_disparity
+from stepthree.report.step_one import describe_disparity
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses import fits, reviews, service
 from stepthree_backend.analyses.schemas import NewAnalysis, NewFit
@@ -67,7 +67,7 @@ def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields
         check=check,
         sensitive=sensitive_features(check.data.features),
         texts=_texts(dataset),
-        disparity=check.step_one.disparity and describe_disparity(check.step_one.disparity),
+        disparity=check.step_one.disparity and " ".join(describe_disparity(check.step_one.disparity)),
     )
 
 
