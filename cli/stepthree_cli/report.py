@@ -30,6 +30,7 @@ def report(
     stepthree report result/findings.json --filing filing.json --title "Loan approvals" --out filed
     """
     from stepthree.evidence.outputs import Outputs
+    from stepthree.evidence.releases import caution_about
     from stepthree.report.exports import CHART_FILES, chart_images, tables_workbook
     from stepthree.report.pdf import render_report
     from stepthree.report.typesetting import check_printable
@@ -44,6 +45,8 @@ def report(
         **chart_images(found),
     }
     folder.write(outputs)
+    if caution := caution_about(found.method):
+        typer.echo(f"Note: {caution}", err=True)
     try:
         check_printable([title, entered.model_dump_json(), found.model_dump_json()])
     except InputError as error:

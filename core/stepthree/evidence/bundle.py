@@ -17,12 +17,13 @@ from scipy.special import expit
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.trained import Trained
 from stepthree.evidence.exhibit import Exhibit
+from stepthree.evidence.source import source_files
 from stepthree.inference.measures import match_volume
 from stepthree.records.evidence import Manifest
 from stepthree.records.findings import Findings
 from stepthree.records.units import UnitResult
 
-MANIFEST = "manifest.json"
+MANIFEST, FINDINGS, VERSIONS = "manifest.json", "findings.json", "versions.json"
 UNITS = TypeAdapter(list[UnitResult])
 _LIBRARIES = ("stepthree", "torch", "numpy", "scipy", "polars", "lightgbm")
 
@@ -37,10 +38,10 @@ def write_evidence(path: Path, findings: Findings, members: Members) -> None:
     """`members` are the other files, by name: those of `analysis_files`, the report, and any tables."""
     versions = {name: version(name) for name in _LIBRARIES} | {"python": platform.python_version()}
     own = {
-        "findings.json": findings.model_dump_json(indent=1).encode(),
-        "versions.json": json.dumps(versions, indent=1).encode(),
+        FINDINGS: findings.model_dump_json(indent=1).encode(),
+        VERSIONS: json.dumps(versions, indent=1).encode(),
     }
-    _write(path, {**own, **members})
+    _write(path, {**own, **members, **source_files()})
 
 
 def repack_evidence(source: Path, target: Path, members: Members) -> None:
@@ -58,6 +59,7 @@ def _make_exhibit(
         return None
     own = [result for result in results if result.unit.key == alternative.name.split("/")[0]]
     return Exhibit(
+        method=findings.method,
         name=alternative.name,
         passed=findings.finding == "demonstrated",
         cutoff=alternative.frozen.cutoff,

@@ -10,6 +10,7 @@ import polars as pl
 from pydantic import ValidationError
 from scipy.special import expit
 
+from stepthree.evidence.releases import caution_about
 from stepthree.features.encoding import encode
 from stepthree.features.new_rows import encodable_features
 from stepthree.features.sentences import encoder_for
@@ -49,8 +50,11 @@ class Exhibit(ExportedModel):
         """Each row's place, its probability of the favorable outcome, and whether it is selected.
 
         A correction leaves both blank where the contested score is. `text_encoder` is the hub name or folder
-        of the sentence encoder, if one was used. `warn` is told of values that no training row had.
+        of the sentence encoder, if one was used. `warn` is told of values that no training row had, and
+        of what an earlier release did not check.
         """
+        if caution := caution_about(self.method):
+            warn(caution)
         cells, notes = encodable_features(table, self.encoder)
         for note in notes:
             warn(note)

@@ -1,17 +1,14 @@
 """Recomputing a bundle's findings from the data and its stored models, or from models trained again."""
 
-import io
-import json
-import math
-import shutil
+import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from pydantic import ValidationError
+from safetensors import SafetensorError
 from scipy.special import expit
 
 from stepthree.analysis.conclusion import conclude
@@ -20,10 +17,15 @@ from stepthree.analysis.prepared import Prepared, prepare
 from stepthree.analysis.review import Inputs
 from stepthree.analysis.rounds import plan_round
 from stepthree.analysis.trained import Trained
-from stepthree.evidence.bundle import UNITS, analysis_files, model_name
-from stepthree.evidence.verification import read_manifest
+from stepthree.evidence.bundle import FINDINGS, UNITS, VERSIONS, analysis_files, model_name
+from stepthree.evidence.differences import TOLERANCE, Difference, compare_file
+from stepthree.evidence.releases import require_own_method
+from stepthree.evidence.report_files import DETAILS, REPORT, check_report
+from stepthree.evidence.source import LOCK, SOURCE
+from stepthree.evidence.verification import holds_own_source, read_findings, read_manifest
 from stepthree.features.sentences import encoder_for
 from stepthree.inference import measures
+from stepthree.reading import limits
 from stepthree.reading.files import read_table
 from stepthree.reading.table import Table
 from stepthree.records.errors import InputError
@@ -31,10 +33,7 @@ from stepthree.records.findings import Findings
 from stepthree.records.reading import Source
 from stepthree.records.units import UnitResult
 
-TOLERANCE = 1e-4
-"""Processors round differently. Figures agree when they are this close, absolutely or in proportion."""
-_NOT_COMPARED = frozenset({"version", "error_rates", "constants", "resources"})
-"""Facts of the release, and figures that rounding can move far while the fitted curve stays the same."""
+_ALWAYS = (FINDINGS, VERSIONS, REPORT, DETAILS, SOURCE, LOCK)
 
 
 @dataclass(frozen=True)
@@ -44,23 +43,20 @@ class Replay:
     bundle: zipfile.ZipFile
     findings: Findings
     prepared: Prepared
-    scratch: Path
 
     @classmethod
     def open(
         cls,
         bundle: zipfile.ZipFile,
         given: Mapping[str, Path | None],
-        scratch: Path,
         text_encoder: str | None = None,
     ) -> "Replay":
         """`given` has the paths of the "data", "test" and "scores" tables; None means the bundle's copy."""
-        try:
-            findings = Findings.model_validate_json(bundle.read("findings.json"))
-        except (KeyError, ValidationError):
+        if (findings := read_findings(bundle)) is None:
             raise InputError(
-                "This release cannot read the bundle's findings.json. Use the release in its versions.json."
-            ) from None
+                f"This release cannot read the bundle's {FINDINGS}. Use the release in its {SOURCE}."
+            )
+        require_own_method(findings.method)
         data = findings.data
         if data is None or findings.settings is None:
             raise InputError(
@@ -68,8 +64,11 @@ class Replay:
             )
 
         def table(source: Source, role: str) -> Table:
-            path = given.get(role) or _unpack(bundle, source, role, scratch)
-            read = read_table(path, source.options, name=source.name)
+            path = given.get(role)
+            with tempfile.TemporaryFile() as unnamed:
+                unnamed.write(b"" if path else _own_copy(bundle, source, role))
+                unnamed.flush()
+                read = read_table(path or f"/dev/fd/{unnamed.fileno()}", source.options, name=source.name)
             if read.preview.source.sha256 != source.sha256:
                 raise InputError(
                     f"{path} is not the file that was analyzed, {source.name} (SHA-256 {source.sha256})."
@@ -84,33 +83,47 @@ class Replay:
             findings.simulated,
         )
         sentences = encoder_for(findings.training.text_encoder if findings.training else None, text_encoder)
-        return cls(bundle, findings, prepare(inputs, findings.settings, sentences), scratch)
+        return cls(bundle, findings, prepare(inputs, findings.settings, sentences))
 
-    def recompute(self) -> list[str]:
+    def recompute(self) -> list[Difference]:
         """Every difference between the bundle and what its stored models give on the data."""
-        if self.prepared.review.grid is None:
-            return list(self._compare(conclude(self.prepared, [], {})))
-        results = UNITS.validate_json(self.bundle.read("units.json"))
-        if not self._follows_plan(results):
-            return ["units.json does not hold the units that these settings call for."]
-        files = {result.unit.key: self.bundle.read(model_name(result.unit.key)) for result in results}
-        findings = conclude(self.prepared, results, files)
-        problems = [*self._check_points(results, files), *self._compare(findings)]
-        for name, content in analysis_files(findings, self.prepared, results, files).items():
-            if not name.endswith(".safetensors"):
-                stored = _parse(name, self.bundle.read(name)) if name in self.bundle.namelist() else None
-                problems += differences(stored, _parse(name, content), name)
-        return problems
+        listed = read_manifest(self.bundle).files
+        if missing := [name for name in _ALWAYS if name not in listed]:
+            return [Difference(f"{name} is missing.") for name in missing]
+        try:
+            results = UNITS.validate_json(self.bundle.read("units.json")) if self.prepared.review.grid else []
+            models = {result.unit.key: self.bundle.read(model_name(result.unit.key)) for result in results}
+            trained = Trained.read(results, models.__getitem__)
+        except (KeyError, ValidationError, SafetensorError):
+            return [Difference("units.json or one of its models is missing or cannot be read.")]
+        if self.prepared.review.grid and not self._follows_plan(results):
+            return [Difference("units.json does not hold the units that these settings call for.")]
+        findings = conclude(self.prepared, results, models)
+        found = [*self._check_points(results, trained), *self._compare_findings(findings)]
+        derived = analysis_files(findings, self.prepared, results, models)
+        for name, content in derived.items():
+            found += self._compare(name, content) if name in listed else [Difference(f"{name} is missing.")]
+        data = self.prepared.review.data
+        tables = {source.sha256 for source in (data.table, data.test_table, data.score_table) if source}
+        found += [
+            Difference(f"{name} is no file of this analysis.")
+            for name, digest in listed.items()
+            if name not in (*_ALWAYS, *derived) and digest not in tables
+        ]
+        return check_report(self.findings, self.bundle.read(REPORT), self.bundle.read(DETAILS)) + found
 
-    def retrain(self) -> tuple[Findings, list[str]]:
-        """The findings of models trained afresh, and how they differ from the bundle's."""
+    def retrain(self) -> tuple[Findings, list[Difference]]:
+        """The findings of models trained afresh, and how their codes and figures differ from the bundle's."""
         finished = train_locally(self.prepared, default_workers())
         findings = conclude(self.prepared, finished.results, finished.models)
-        return findings, list(self._compare(findings))
+        return findings, [difference for difference in self._compare_findings(findings) if difference.fails]
 
-    def _compare(self, findings: Findings) -> Iterator[str]:
-        return differences(
-            self.findings.model_dump(mode="json"), findings.model_dump(mode="json"), "findings.json"
+    def _compare_findings(self, findings: Findings) -> list[Difference]:
+        return self._compare(FINDINGS, findings.model_dump_json().encode())
+
+    def _compare(self, name: str, computed: bytes) -> list[Difference]:
+        return compare_file(
+            name, self.bundle.read(name), computed, same_release=holds_own_source(self.bundle)
         )
 
     def _follows_plan(self, results: Sequence[UnitResult]) -> bool:
@@ -122,8 +135,8 @@ class Replay:
             finished += [by_unit[unit] for unit in units]
         return len(finished) == len(results)
 
-    def _check_points(self, results: Sequence[UnitResult], files: Mapping[str, bytes]) -> Iterator[str]:
-        cells = Trained.read(results, files.__getitem__).candidates.cells
+    def _check_points(self, results: Sequence[UnitResult], trained: Trained) -> Iterator[Difference]:
+        cells = trained.candidates.cells
         for result in results:
             if (cell := cells.get(result.unit.key)) is None:
                 continue
@@ -134,36 +147,12 @@ class Replay:
                 figures += [measures.row_losses(logits, rows.outcome).mean(2).ravel(), gap.ravel()]
             stored = np.array([(p.validation_loss, p.validation_gap, p.loss, p.gap) for p in result.points]).T
             if not np.allclose(stored, [*figures[:3], np.abs(figures[3])], rtol=0, atol=TOLERANCE):
-                yield f"The points of {result.unit.key} are not those of its stored networks."
+                yield Difference(f"The points of {result.unit.key} are not those of its stored networks.")
 
 
-def differences(stored: object, computed: object, where: str) -> Iterator[str]:
-    """Keys that only the computed side has are fields of a later release, and no difference."""
-    if isinstance(stored, dict) and isinstance(computed, dict):
-        for key in stored:
-            if key not in _NOT_COMPARED:
-                yield from differences(stored[key], computed.get(key), f"{where}: {key}")
-    elif isinstance(stored, list) and isinstance(computed, list) and len(stored) == len(computed):
-        if stored != computed:
-            for place, pair in enumerate(zip(stored, computed, strict=True)):
-                yield from differences(*pair, f"{where}[{place}]")
-    elif isinstance(stored, float) and isinstance(computed, float):
-        if not math.isclose(stored, computed, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-            yield f"{where} is {stored:.6g} in the bundle, and {computed:.6g} when recomputed."
-    elif stored != computed:
-        yield f"{where} is {stored!r:.80} in the bundle, and {computed!r:.80} when recomputed."
-
-
-def _parse(name: str, content: bytes) -> object:
-    if name.endswith(".json"):
-        return json.loads(content)
-    return pl.read_csv(io.BytesIO(content), infer_schema_length=None).to_dict(as_series=False)
-
-
-def _unpack(bundle: zipfile.ZipFile, source: Source, role: str, scratch: Path) -> Path:
+def _own_copy(bundle: zipfile.ZipFile, source: Source, role: str) -> bytes:
     for name, digest in read_manifest(bundle).files.items():
         if digest == source.sha256:
-            with bundle.open(name) as member, (scratch / role).open("wb") as target:
-                shutil.copyfileobj(member, target)
-            return scratch / role
+            limits.check_bytes(bundle.getinfo(name).file_size)
+            return bundle.read(name)
     raise InputError(f"The bundle does not hold {source.name}. Give that file with --{role}.")

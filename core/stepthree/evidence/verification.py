@@ -8,9 +8,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from stepthree.evidence.bundle import MANIFEST
+from stepthree.evidence.bundle import FINDINGS, MANIFEST
+from stepthree.evidence.source import SOURCE, source_digest
 from stepthree.records.errors import InputError
 from stepthree.records.evidence import Manifest
+from stepthree.records.findings import Findings
 
 MOST_UNPACKED_BYTES = 32 * 2**30
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
@@ -31,6 +33,19 @@ def open_bundle(path: Path) -> zipfile.ZipFile:
 
 def read_manifest(bundle: zipfile.ZipFile) -> Manifest:
     return Manifest.model_validate_json(bundle.read(MANIFEST))
+
+
+def read_findings(bundle: zipfile.ZipFile) -> Findings | None:
+    """None if there are none that this release can read."""
+    try:
+        return Findings.model_validate_json(bundle.read(FINDINGS))
+    except (KeyError, ValidationError):
+        return None
+
+
+def holds_own_source(bundle: zipfile.ZipFile) -> bool:
+    """Of a bundle that matches its manifest."""
+    return read_manifest(bundle).files.get(SOURCE) == source_digest()
 
 
 def find_alterations(bundle: zipfile.ZipFile) -> list[str]:

@@ -1,9 +1,10 @@
-"""The bundle's list of its files, and the exported model."""
+"""The bundle's list of its files, what its report was made from, and the exported model."""
 
 from typing import Literal
 
 from stepthree.records.base import Record
 from stepthree.records.encoder import Encoder
+from stepthree.records.filing import Filing, OtherAnalysis
 from stepthree.records.models import Candidate
 
 
@@ -13,10 +14,22 @@ class Manifest(Record):
     """The SHA-256 of every other file in the bundle."""
 
 
+class ReportDetails(Record):
+    """`report.json`: all that the report holds besides the findings."""
+
+    title: str
+    filing: Filing
+    others: tuple[OtherAnalysis, ...] | None
+    typesetter: dict[str, str]
+    """The SHA-256 of the source that typeset it, and the versions of the libraries."""
+
+
 class ExportedModel(Record):
     """A model, its inputs and its frozen cutoff: the content of `alternative.json`."""
 
     format: Literal[1] = 1
+    method: int = 1
+    """The version of the method that tested it. Models that were stored without one are of the first."""
     name: str
     passed: bool
     """Whether it passed its confirming test."""

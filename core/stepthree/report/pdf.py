@@ -83,6 +83,7 @@ def _one_line(text: str) -> str:
 def _table(table: Table) -> dict[str, object]:
     rows = [[_one_line(str(cell)) for cell in row] for row in table.rows]
     columns = [[row[index] for row in table.rows] for index in range(len(table.header))]
+    widest = 73 if len(columns) <= 4 else 40  # A long name leaves room for the figures beside it.
     return {
         "kind": "table",
         "caption": table.caption,
@@ -90,7 +91,7 @@ def _table(table: Table) -> dict[str, object]:
         "header": [_one_line(heading) for heading in table.header],
         "rows": rows,
         "numeric": [any(isinstance(cell, Number) for cell in column) for column in columns],
-        "widths": [_width(*column) for column in zip(table.header, *rows, strict=True)],
+        "widths": [min(_width(*column), widest) for column in zip(table.header, *rows, strict=True)],
         "short": len(rows) <= 16 and sum(len(cell) for row in rows for cell in row) <= 1200,
     }
 
@@ -101,4 +102,4 @@ def _width(header: str, *cells: str) -> float:
     word = max(map(len, header.split()), default=0)
     unbroken = max((len(part) for cell in cells for part in cell.split()), default=0)
     wrapped = min(longest, 18 + (longest - 18) / 2.5, 48)
-    return 2.5 + max(6, word * 1.1, len(header) / 2.5, wrapped, min(unbroken * 1.1, 70))
+    return 2.5 + max(6, min(word * 1.1, 26), min(len(header) / 2.5, 26), wrapped, min(unbroken * 1.1, 70))
