@@ -38,12 +38,20 @@ number, count, share = _parser(read_number), _parser(read_count), _parser(read_s
 """Give one as the `parser` of every option that takes a number."""
 
 
+def _as_text(argument: str) -> str:
+    """An argument may hold bytes that are not text in this locale."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 _contested = functools.partial(option, "The contested model")
 analysis = functools.partial(option, "The analysis")
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the files that are there already.")]
-Title = Annotated[str | None, typer.Option(help="The report's title. Default: the file's name.")]
+Title = Annotated[
+    str | None,
+    typer.Option(metavar="TEXT", parser=_as_text, help="The report's title. Default: the file's name."),
+]
 Loss = Annotated[
     float | None, _contested("L", "Its stated loss in nats, where no scores are known.", parser=number)
 ]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from stepthree import ContestedModel, FitSettings, Roles, Settings
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,6 +22,12 @@ def test_the_commands_and_the_script_run(stepthree, tmp_path, monkeypatch):
     exec(blocks["python"], names := {})
     assert names["findings"].projection.rows == 50_000
     assert len((tmp_path / "decisions.csv").read_text().splitlines()) == 4001
+
+
+def test_every_setting_is_in_the_manual():
+    manual = (ROOT / "docs/python.md").read_text()
+    fields = [name for shape in (Roles, Settings, ContestedModel, FitSettings) for name in shape.model_fields]
+    assert [name for name in fields if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -204,3 +204,19 @@ def test_the_source_in_a_bundle_replays_it(folder, members, tmp_path):
     )
     assert result.stdout.endswith(f"and the same report.\n{ {str(source)} }\n"), result.stderr
     assert f"polars=={pl.__version__}" in members["requirements.lock"].decode().split()
+
+
+def test_every_stored_sentence_is_known_as_one(members):
+    """Otherwise replay would fail on a change of its wording."""
+
+    def reworded(value):
+        if isinstance(value, dict):
+            return {key: reworded(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [reworded(item) for item in value]
+        return "Other words." if isinstance(value, str) and value.count(" ") > 2 else value
+
+    stored = json.dumps(reworded(json.loads(members["findings.json"]))).encode()
+    found = compare_file("findings.json", stored, members["findings.json"], same_release=True)
+    assert len(found) > 10
+    assert [difference.text for difference in found if difference.fails] == []

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -85,10 +86,18 @@ def _start_worker(prepared: Prepared, gpus: int, taken: "Synchronized[int]") -> 
 
     global _prepared
     _prepared = prepared
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with taken.get_lock():
         if taken.value < gpus:
             torch.cuda.set_device(taken.value)
         taken.value += 1
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would otherwise wait for ever on a command that was killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(unit: Unit) -> tuple[UnitResult, bytes]:
