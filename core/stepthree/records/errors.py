@@ -2,37 +2,35 @@
 
 from typing import Literal
 
-Asked = Literal["code", "decision", "outcome"]
+from stepthree.records.base import Record
 
 
 class InputError(ValueError):
     """The user's file or settings cannot be used. The message names the cause and the remedy."""
 
 
+class ValuesQuestion(Record):
+    """Some values of a column can be read in two ways, and only the user can say which is meant."""
+
+    kind: Literal["code", "decision", "outcome"]
+    """A code may stand for a blank: `Roles.missing` says that it does, and `Roles.not_a` that it does not.
+    A decision or an outcome may be none: `Roles.not_selected` or `Roles.unfavorable` names all that is no."""
+    column: str
+    values: tuple[str, ...]
+    """Those in doubt, as a role would name them. "(blank)" stands for an empty cell."""
+    others: tuple[str, ...] = ()
+    """The values of a decision or an outcome that plainly mean no."""
+    asks: str
+    """The question, without the options that answer it."""
+
+
 class ValuesQuestionError(InputError):
-    """Some values of a column can be read in two ways, and only the user can say which is meant.
-
-    A "code" may stand for a blank: `Roles.missing` says that it does, and `Roles.not_a` that it does not.
-    Values of a "decision" or an "outcome" may mean that there is none: `Roles.not_selected` or
-    `Roles.unfavorable` then names all that mean no, of which `others` are the plain ones.
-    `asks` is the question without the options that answer it, and "(blank)" stands for an empty cell.
-    """
-
-    def __init__(
-        self,
-        asks: str,
-        remedy: str,
-        kind: Asked,
-        column: str,
-        values: tuple[str, ...],
-        others: tuple[str, ...] = (),
-    ) -> None:
-        super().__init__(asks, remedy, kind, column, values, others)
-        self.asks, self.remedy = asks, remedy
-        self.kind, self.column, self.values, self.others = kind, column, values, others
+    def __init__(self, question: ValuesQuestion, remedy: str) -> None:
+        super().__init__(question, remedy)
+        self.question, self.remedy = question, remedy
 
     def __str__(self) -> str:
-        return f"{self.asks} {self.remedy}"
+        return f"{self.question.asks} {self.remedy}"
 
 
 class CancelledError(Exception):
