@@ -1,10 +1,10 @@
 """The form of roles and options, to settings and back."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from stepthree.records.errors import InputError
-from stepthree.records.roles import Comparison, Roles
+from stepthree.records.roles import Comparison, Denied, Roles
 from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
 from stepthree.records.wording import quoted
 from stepthree_backend.analyses.schemas import Proposal
@@ -15,7 +15,8 @@ _SHARES = {
     "least_reduction": "The least reduction",
     "base_rate": "The share favorable",
 }
-_FEATURE_LISTS = ("features", "exclude", "categorical", "text", "put_back")
+_COLUMNS = ("id", "scores_id", "cluster", "date")
+_LISTS_OF_COLUMNS = ("features", "exclude", "categorical", "text", "put_back", "pool")
 KNOWN = "features_known_at_decision"
 
 
@@ -24,6 +25,8 @@ def read_settings(fields: Fields) -> Settings:
         "performance": fields.text("performance") or None,
         "effort": fields.text("effort") or None,
         "text_encoding": fields.text("text_encoding") or None,
+        "margin_points": fields.number("margin_points", "The margin in points"),
+        "unseen_odds": fields.number("unseen_odds", "The multiple of the odds"),
         "time_budget": fields.number("time_budget", "The time budget"),
         "seed": fields.count("seed", "The seed", least=0),
     }
@@ -43,18 +46,10 @@ def fields_of(declared: Proposal | PointsSettings) -> Fields:
     # A copy may read other features, so whoever starts it confirms them afresh.
     values |= values.pop("roles") | {KNOWN: None}
     values["also"] = dict(enumerate(values["also"]))
-    filters = ({"column": column, "values": kept} for column, kept in values["keep"].items())
-    return _as_fields(values | {"keep": dict(enumerate(filters))})
-
-
-def with_feature(fields: Fields, feature: str, listed_in: str | None) -> Fields:
-    """The same form with one feature excluded, put back or, with None, left to the guards.
-
-    A confirmation was about the features as they were, so it is asked for again.
-    """
-    dropped = (("exclude", feature), ("put_back", feature), (KNOWN, "True"))
-    pairs = [pair for pair in fields.pairs if pair not in dropped]
-    return Fields([*pairs, (listed_in, feature)] if listed_in else pairs)
+    for name in ("keep", "missing"):
+        rows = ({"column": column, "values": named} for column, named in values[name].items())
+        values[name] = dict(enumerate(rows))
+    return _as_fields(values)
 
 
 def _shared(fields: Fields) -> dict[str, Any]:
@@ -64,11 +59,24 @@ def _shared(fields: Fields) -> dict[str, Any]:
         loss=fields.number("contested.loss", "The stated loss"),
         gap=fields.number("contested.gap", "The stated gap"),
         rows=fields.count("contested.rows", "The number of rows behind the stated figures"),
+        base_rate=_share(fields, "contested.base_rate", "The stated share favorable"),
     )
     exponents = {name: fields.number(f"fit.{name}", f"The exponent {name.upper()}") for name in ("c3", "c4")}
     fit = FitSettings.model_validate(_given({"method": fields.text("fit.method") or None, **exponents}))
-    shares = {name: fields.share(name, label) for name, label in _SHARES.items()}
+    shares = {name: _share(fields, name, label) for name, label in _SHARES.items()}
     return {"contested": contested, "fit": fit, **_given(shares)}
+
+
+def _share(fields: Fields, name: str, label: str) -> float | None:
+    """People type 0.3 for 30% as readily as for 0.3%, so under 1% the sign is asked for."""
+    share = fields.share(name, label)
+    if share and share < 0.01 and "%" not in fields.text(name):
+        typed, meant = as_percentage(share), as_percentage(float(as_percentage(share)))
+        raise InputError(
+            f"{label} is a percentage. Does {typed} mean {meant}%? Then type {meant}. If you do mean "
+            f"{typed}%, type it with the percent sign."
+        )
+    return share
 
 
 def _roles(fields: Fields) -> Roles:
@@ -89,38 +97,57 @@ def _roles(fields: Fields) -> Roles:
         ),
         outcome=fields.text("outcome") or None,
         favorable=_values(fields, "outcome", "favorable", "the favorable outcome"),
+        unfavorable=_marked_no(fields, "outcome", "unfavorable"),
         score=score,
         lower_is_favorable=bool(score) and fields.text("lower_is_favorable") == "True",
         cutoff=fields.number("cutoff", "The cutoff") if score else None,
         decision=fields.text("decision") or None,
         selected=_values(fields, "decision", "selected", "being selected"),
+        not_selected=_marked_no(fields, "decision", "not_selected"),
         features_known_at_decision=fields.text(KNOWN) == "True",
-        id=fields.text("id") or None,
-        keep=_filters(fields),
-        **{name: fields.all(name) for name in _FEATURE_LISTS},
+        keep=_by_column(fields, "keep", "filters", "a row to keep"),
+        missing=_by_column(fields, "missing", "lists of codes", "that nothing was recorded"),
+        not_a={kind: denied for kind in get_args(Denied) if (denied := fields.all(f"not_a.{kind}"))},
+        **{name: fields.text(name) or None for name in _COLUMNS},
+        **{name: fields.all(name) for name in _LISTS_OF_COLUMNS},
     )
 
 
-def _filters(fields: Fields) -> dict[str, tuple[str, ...]]:
-    filters = {}
-    for row in fields.rows("keep", "column"):
-        if (column := fields.text(f"{row}.column")) in filters:
+def _by_column(fields: Fields, prefix: str, called: str, meaning: str) -> dict[str, tuple[str, ...]]:
+    values = {}
+    for row in fields.rows(prefix, "column"):
+        if (column := fields.text(f"{row}.column")) in values:
             raise InputError(
-                f"Two filters name {quoted(column)}. Put its values in one; write a range like >=40 and <65."
+                f"Two {called} name {quoted(column)}. Put its values in one; write a range like >=40 and <65."
             )
-        filters[column] = _values(fields, f"{row}.column", f"{row}.values", "a row to keep")
-    return filters
+        values[column] = _values(fields, f"{row}.column", f"{row}.values", meaning)
+    return values
 
 
 def _values(fields: Fields, column_field: str, name: str, meaning: str) -> tuple[str, ...]:
-    """The ticked and typed values of a picker, and its cut. None count while its column is not chosen."""
+    """None count while their column is not chosen."""
     if not (column := fields.text(column_field)):
         return ()
+    if not (values := _picked(fields, name, meaning)):
+        raise InputError(f"Say which values of {quoted(column)} mean {meaning}.")
+    return values
+
+
+def _marked_no(fields: Fields, column_field: str, name: str) -> tuple[str, ...]:
+    """With none, every value but the yes counts as a no, and so none could be left out."""
+    if not (column := fields.text(column_field)):
+        return ()
+    values = _picked(fields, name, "no")
+    if not values and fields.all(f"{column_field}.left_out"):
+        raise InputError(f"Some values of {quoted(column)} are left out. Mark those that mean no as well.")
+    return values
+
+
+def _picked(fields: Fields, name: str, meaning: str) -> tuple[str, ...]:
+    """The ticked and typed values of a picker, and its cut."""
     values = tuple(value for value in fields.all(name) if value.strip())
     if (bound := fields.number(f"{name}.bound", f"The cut for {meaning}")) is not None:
         values += (f"{fields.text(f'{name}.sign')}{bound:.15g}",)
-    if not values:
-        raise InputError(f"Say which values of {quoted(column)} mean {meaning}.")
     return values
 
 
@@ -129,5 +156,11 @@ def _given(values: Mapping[str, object]) -> dict[str, object]:
 
 
 def _as_fields(values: dict[str, Any]) -> Fields:
-    shares = {name: as_percentage(values[name]) for name in _SHARES if values.get(name) is not None}
-    return Fields(flattened(values | shares))
+    return Fields(
+        (name, _percentage(float(value)) if name.removeprefix("contested.") in _SHARES else value)
+        for name, value in flattened(values)
+    )
+
+
+def _percentage(share: float) -> str:
+    return as_percentage(share) + "%" * (0 < share < 0.01)

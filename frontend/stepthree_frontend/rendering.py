@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stepthree.records.settings import MEASURES
 from stepthree.report import numbers
+from stepthree.report.answers import answer_in_words, list_answers
 from stepthree.report.glossary import GLOSSARY
 from stepthree.report.terms import FINDINGS
 from stepthree_backend.accounts.schemas import MIN_PASSWORD
@@ -85,6 +86,8 @@ templates.globals.update(
     FINDINGS=FINDINGS,
     MEASURES=MEASURES,
     numbers=numbers,
+    answer_in_words=answer_in_words,
+    list_answers=list_answers,
     inline_style_ids=inline_style_ids,
 )
 

@@ -84,8 +84,9 @@ class Tab:
         self.page.get_by_label(label, exact=True).select_option(value)
 
     def tick(self, name, *values):
+        """A box, or the mark that puts a value in the list of this name."""
         for value in values:
-            self.page.locator(f"input[name='{name}'][value='{value}']").check()
+            self.page.locator(f"input:is([name='{name}'], [data-means='{name}'])[value='{value}']").check()
 
     def press(self, name):
         """A button or link that leads to a page."""

@@ -1,5 +1,7 @@
 """A form reads back as the settings that it was made from, so a copy differs only where it was changed."""
 
+from operator import attrgetter
+from typing import get_args
 from uuid import uuid4
 
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stepthree.records.errors import InputError
-from stepthree.records.roles import Comparison, Roles
+from stepthree.records.roles import Comparison, Denied, Roles
 from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
 from stepthree_backend.analyses.schemas import Proposal
 from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings
@@ -18,20 +20,28 @@ values = st.lists(words, min_size=1, max_size=3, unique=True).map(tuple)
 shares = st.floats(0, 1, exclude_max=True)
 sizes = st.none() | st.integers(1, 10**15)
 contested = st.builds(ContestedModel, parameters=sizes, training_rows=sizes) | st.builds(
-    ContestedModel, loss=st.floats(0.01, 5), gap=shares, rows=sizes
+    ContestedModel,
+    loss=st.floats(0.01, 5),
+    gap=shares,
+    rows=sizes,
+    base_rate=st.none() | st.floats(0.001, 0.99),
 )
 fits = st.builds(
     FitSettings, method=st.sampled_from(["under", "least-squares"]), c3=st.none() | st.floats(0.1, 3)
 )
 roles = st.builds(
     Roles,
-    **dict.fromkeys(("group", "outcome", "score", "decision", "id"), words),
+    **dict.fromkeys(("group", "outcome", "score", "decision"), words),
+    **dict.fromkeys(("id", "scores_id", "cluster", "date"), st.none() | words),
+    **dict.fromkeys(("pool", "unfavorable", "not_selected"), values | st.just(())),
     **dict.fromkeys(("protected", "reference", "favorable", "selected"), values),
     **dict.fromkeys(("features", "exclude", "categorical", "text", "put_back"), values | st.just(())),
     also=st.lists(st.builds(Comparison, column=words, protected=values, reference=values), max_size=2).map(
         tuple
     ),
     keep=st.dictionaries(words, values, max_size=2),
+    missing=st.dictionaries(words, values, max_size=2),
+    not_a=st.dictionaries(st.sampled_from(get_args(Denied)), values),
     lower_is_favorable=st.booleans(),
     cutoff=st.none() | st.floats(allow_nan=False, allow_infinity=False),
 )
@@ -44,6 +54,8 @@ roles = st.builds(
         contested=contested,
         performance=st.sampled_from([None, "loss", "auc", "accuracy"]),
         margin=shares,
+        margin_points=st.none() | st.floats(0, 99),
+        unseen_odds=st.none() | st.floats(1, 1000),
         least_reduction=shares,
         effort=st.sampled_from(["quick", "standard", "thorough"]),
         time_budget=st.none() | st.floats(0.1, 1000),
@@ -67,6 +79,19 @@ def test_settings_survive_the_form(settings):
 )
 def test_the_settings_of_points_survive_the_form(settings):
     assert read_points_settings(fields_of(settings)) == settings
+
+
+@pytest.mark.parametrize("name", ["base_rate", "contested.base_rate", "margin"])
+def test_a_fraction_in_a_percent_field_is_asked_about(name):
+    def read(typed):
+        settings = read_points_settings(
+            Fields([("contested.loss", "0.5"), ("contested.gap", "0.1"), (name, typed)])
+        )
+        return attrgetter(name)(settings)
+
+    with pytest.raises(InputError, match=r"Does 0.3 mean 30%\? Then type 30\."):
+        read("0.3")
+    assert (read("30"), read("0.3%")) == (0.3, 0.003)
 
 
 @pytest.mark.parametrize(

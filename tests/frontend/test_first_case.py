@@ -60,7 +60,7 @@ def test_adult_from_upload_to_pdf_in_five_screens_with_the_same_numbers_everywhe
     tab.sees("2,843 of 10,860 rows")
     tab.sees(re.compile(r"It should take about \d+ seconds"))
     assert tab.rows(".ledger")[0] == ["Rows read", "16,281", "5,421", "10,860", "0"]
-    tab.sees("may be a protected attribute: age, marital_status.")
+    tab.sees("The rows raise no question.")
     tab.sees("Performance is measured by loss.")
     tab.tick("features_known_at_decision", "True")
     start_and_watch(tab)

@@ -13,6 +13,7 @@ STEP_ONE_TERMS = {
     "time.",
     "Outcome": "What really happened to a person, such as repaying a loan, as opposed to what a model "
     "decided.",
+    "Pool": "People who competed only with each other, such as those who applied for one requisition.",
     "Protected group": "The group whose treatment is in question.",
     "Reference group": "The group with which it is compared.",
     "Selected": "Given the favorable decision, such as being hired, approved or rated low risk.",
@@ -27,10 +28,13 @@ _MODEL_TERMS = {
     "0.5 is guessing and 1 is perfect.",
     "Backtest": "A trial of the projection: the networks with the most rows are predicted from the others.",
     "Band": "A cautious version of the frontier, built to lie on or above the true one 97.5% of the time.",
+    "Break-even rate": "The unfavorable rate among the newly selected at which an alternative is just "
+    "within the margin.",
     "Calibration": "Whether scores are true probabilities: of the people scored 70%, about 70% should do "
     "well.",
     "Candidate": "A model that the search tried. It is called an alternative only once it is demonstrated.",
     "Cell": "All the networks of one size, N, trained on one number of rows, D.",
+    "Cluster": "A branch, manager or store whose people share their luck, and so are not independent.",
     "Confirming test": "The one test of the one chosen candidate, on rows that had no part in choosing it.",
     "Correction": "A small model that adjusts the contested score instead of replacing it.",
     "D⁺": "The number of rows on which the contested model was trained.",
@@ -42,10 +46,12 @@ _MODEL_TERMS = {
     "Least reduction": "The smallest share of the gap, declared beforehand, that counts as a reduction.",
     "Loss": "How far predicted probabilities are from what happened; lower is better. It is the mean binary "
     "cross-entropy, in units called nats.",
-    "Margin": "The share of the contested model's advantage over chance that an alternative may give up.",
+    "Margin": "How much performance an alternative may give up: a share of the contested model's advantage "
+    "over chance, or a number of percentage points.",
     "Matched volume": "Both models select the same number of people, so that neither gains by selecting "
     "more.",
     "N⁺": "The contested model's number of parameters, the figures that training adjusts.",
+    "Newly selected": "Those whom an alternative selects and the contested model does not.",
     "Not shown": "Neither a model nor a projection establishes an alternative. That never means that none "
     "exists, or that the contested model is fair.",
     "Conditional": "A model passed the confirming test under a declared assumption about outcomes that "
@@ -55,9 +61,15 @@ _MODEL_TERMS = {
     "Scaling law": "A formula for how the frontier falls as models and training sets grow.",
     "Score gap": "The distance between the two groups' average scores, with scores read as probabilities. It "
     "can shrink without any decision changing.",
+    "Stand-in": "A feature that largely gives away group membership, as a neighborhood can. Also called a "
+    "proxy.",
+    "Swap set": "The people on whom two models disagree: those dropped, and as many newly selected.",
     "Supported": "Said of a projection from at least three values each of N and D, whose backtest passed.",
     "Test rows": "Rows kept apart from training and from every choice, and used only to measure.",
+    "Unfavorable rate": "The share of the selected whose outcome was unfavorable, such as a lender's default "
+    "rate. It is the measure where the rejected have no outcomes.",
     "Validation rows": "Rows used to stop training and to choose among candidates.",
+    "Worst case": "The comparison in which every outcome that nobody saw goes against the alternative.",
     "δ": "Delta: how much smaller the score gap could be on the frontier, at a loss within the margin.",
 }
 GLOSSARY = dict(

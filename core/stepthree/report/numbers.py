@@ -65,6 +65,13 @@ def setting(share: float) -> Number:
     return Number(f"{share * 100:g}%", share, "0.0#%")
 
 
+def margin(share: float, in_points: float | None) -> str:
+    """The margin that applies: one in points takes the place of the share."""
+    if in_points is None:
+        return str(setting(share))
+    return f"{in_points:g} percentage point{'s' * (in_points != 1)}"
+
+
 def p_value(value: float | None) -> Number:
     if value is not None and value < 0.0001:
         return Number("< 0.0001", value, "0.0E+00")

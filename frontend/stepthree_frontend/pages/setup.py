@@ -4,7 +4,7 @@ from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
 
-from stepthree.records.data import sensitive_features
+from stepthree.records.errors import ValuesQuestionError
 from stepthree.report.step_one import describe_disparity
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses import fits, reviews, service
@@ -16,16 +16,15 @@ from stepthree_backend.datasets.service import get_dataset, list_datasets, renew
 from stepthree_backend.errors import StillWorkingError
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
-from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings, with_feature
+from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings
 from stepthree_frontend.forms import Fields, Posted, Refusal, refused
 from stepthree_frontend.rendering import EVERYTHING, go_to, render
+from stepthree_frontend.revisions import after_button, answers_to
 
 router = APIRouter()
 
 PATIENCE_SECONDS = 10
 """How long a click waits for a job, before a page says that the work goes on."""
-
-_FEATURE_BUTTONS = {"do.exclude": "exclude", "do.put_back": "put_back", "do.text": "text", "do.restore": None}
 
 
 @router.get("/datasets/{dataset_id}/roles")
@@ -40,9 +39,7 @@ def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields
     step = fields.text("do")
     if step == "edit":
         return _show_roles(request, actor, case, dataset, fields)
-    for button, listed_in in _FEATURE_BUTTONS.items():
-        if feature := fields.text(button):
-            fields = with_feature(fields, feature, listed_in)
+    fields = after_button(fields)
     try:
         others = {
             name: fields.text(name) or None for name in ("test_dataset_id", "scores_dataset_id", "reading")
@@ -55,6 +52,17 @@ def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields
         check = reviews.check_analysis(actor, case.id, new, PATIENCE_SECONDS)
     except StillWorkingError:
         return render(request, "setup/reviewing.html", case=case, dataset=dataset, typed=fields)
+    except ValuesQuestionError as error:
+        question, answers = error.question, answers_to(error.question, fields)
+        return render(
+            request,
+            "setup/values.html",
+            case=case,
+            dataset=dataset,
+            typed=fields,
+            asks=question.asks,
+            answers=answers,
+        )
     except REFUSALS as error:
         return _show_roles(request, actor, case, dataset, fields, refused(error, fields))
     return render(
@@ -65,9 +73,8 @@ def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields
         typed=fields,
         settings=new.settings,
         check=check,
-        sensitive=sensitive_features(check.data.features),
         texts=_texts(dataset),
-        disparity=check.step_one.disparity and " ".join(describe_disparity(check.step_one.disparity)),
+        disparity=describe_disparity(check.step_one.disparity) if check.step_one.disparity else [],
     )
 
 
@@ -138,7 +145,7 @@ def _show_roles(
             preview := get_dataset(actor, table.id).preview
         ):
             joined = {column.name: column for column in preview.columns}
-    offered = {"name", "kind", "distinct", "common", "minimum", "maximum"}
+    offered = {"name", "kind", "blank", "distinct", "common", "minimum", "maximum"}
     return render(
         request,
         "setup/roles.html",
@@ -149,6 +156,7 @@ def _show_roles(
         tables=[(table.id, f"{table.name} ({table.rows:,} rows)") for table in tables],
         columns=[name for name, column in columns.items() if column.kind != "embedding"],
         outputs=[name for name, column in (joined | columns).items() if column.kind != "embedding"],
+        joined=list(joined),
         features=columns.values(),
         has_encoder=bool(actor.deployment.config.text_encoder),
         profiles=[column.model_dump(include=offered) for column in (joined | columns).values()],

@@ -1,41 +1,63 @@
-// Offers a column's own values to tick, and a cut where it holds numbers.
+// Offers a column's own values to tick or to mark, and a cut where it holds numbers.
+
+import { markRows } from "./marks.js";
 
 const MOST_NUMBERS_TO_TICK = 12;
 
-function tick(name, value, rows, checked) {
-  const input = Object.assign(document.createElement("input"), { type: "checkbox", name, value, checked });
-  const count = Object.assign(document.createElement("small"), {
-    textContent: rows === undefined ? "" : `(${rows.toLocaleString("en-US")} ${rows === 1 ? "row" : "rows"})`,
-  });
-  const words = document.createElement("span");
-  words.append(`${value} `, count);
-  const label = Object.assign(document.createElement("label"), { className: "tick" });
-  label.append(input, words);
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+function counted(value, rows) {
+  const words = element("span");
+  const count = rows === undefined ? "" : `(${rows.toLocaleString("en-US")} ${rows === 1 ? "row" : "rows"})`;
+  words.append(`${value} `, element("small", { textContent: count }));
+  return words;
+}
+
+function tick(name, value, words, checked) {
+  const label = element("label", { className: "tick" });
+  label.append(element("input", { type: "checkbox", name, value, checked }), words);
   return label;
+}
+
+/** The field and the value of everything that is ticked or marked. */
+export function chosenIn(picker) {
+  const inputs = picker.querySelectorAll(".values :is(:checked, [type=hidden])");
+  return [...inputs].map((input) => [input.dataset.means ?? input.name, input.value]);
 }
 
 export function fillPicker(picker, column, chosen) {
   const numeric = column?.kind === "number";
   const common = column?.common ?? [];
   const isAmount = numeric && column.distinct > MOST_NUMBERS_TO_TICK;
-  const offered = new Map(
-    common.filter(({ value }) => !isAmount || Number.isNaN(Number(value))).map(({ value, rows }) => [value, rows]),
-  );
-  const values = [...new Set([...offered.keys(), ...chosen])];
+  const wantsCodes = "codes" in picker.dataset;
+  // A code for missing is a number at one end of the range.
+  const isOffered = (value) => Number.isNaN(Number(value)) || (wantsCodes && [column.minimum, column.maximum].includes(Number(value)));
+  const offered = new Map(common.filter(({ value }) => !isAmount || isOffered(value)).map(({ value, rows }) => [value, rows]));
+  const values = [...new Set([...offered.keys(), ...chosen.map(([, value]) => value)])];
   if (numeric) values.sort((first, second) => first.localeCompare(second, "en", { numeric: true }));
+
   const list = picker.querySelector(".values");
-  list.replaceChildren(...values.map((value) => tick(picker.dataset.picker, value, offered.get(value), chosen.includes(value))));
+  const wordsFor = (value, rows = offered.get(value)) => counted(value, rows);
+  if (picker.dataset.no) list.replaceChildren(...markRows(picker, values, chosen, column?.blank, wordsFor));
+  else {
+    const isChosen = (value) => chosen.some((pair) => pair[1] === value);
+    list.replaceChildren(...values.map((value) => tick(picker.dataset.picker, value, wordsFor(value), isChosen(value))));
+  }
   if (isAmount && column.minimum !== null) {
-    const range = `Its values run from ${column.minimum} to ${column.maximum}.`;
-    list.prepend(Object.assign(document.createElement("p"), { className: "hint", textContent: range }));
+    list.prepend(element("p", { className: "hint", textContent: `Its values run from ${column.minimum} to ${column.maximum}.` }));
   }
 
-  const cut = picker.querySelector(".cut");
-  cut.hidden = !(numeric && column.distinct > 2) && !cut.querySelector("input").value;
-  cut.querySelector("span").textContent = offered.size ? "Or values" : "Values";
-  const other = picker.querySelector(":scope > input");
-  other.hidden = column?.kind !== "date" && column?.distinct <= offered.size;
-  other.placeholder = { number: "Or one value, or a range: >=40 and <65", date: "Or a cut: >=2024-01-31" }[column?.kind] ?? "Another value";
+  for (const cut of picker.querySelectorAll(".cut")) {
+    const suits = picker.dataset.no ? isAmount : numeric && column.distinct > 2 && !wantsCodes;
+    cut.hidden = !suits && !cut.querySelector("input").value;
+    cut.querySelector("span").textContent = cut.dataset.lead || (offered.size ? "Or values" : "Values");
+  }
+  const examples = { number: "Or one value, or a range: >=40 and <65", date: "Or a cut: >=2024-01-31" };
+  for (const other of picker.querySelectorAll(":scope > input")) {
+    other.hidden = column?.kind !== "date" && column?.distinct <= offered.size;
+    const example = (!wantsCodes && examples[column?.kind]) || "Another value";
+    other.placeholder = other.dataset.lead ? `${other.dataset.lead}. ${example}` : example;
+  }
 }
 
 export function clearPicker(picker) {

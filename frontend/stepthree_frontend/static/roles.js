@@ -1,6 +1,7 @@
 // The form of roles: shows what applies to the chosen columns, and takes a second file without leaving.
 
-import { clearPicker, fillPicker } from "./picker.js";
+import { chosenIn, clearPicker, fillPicker } from "./picker.js";
+import { addMarks, applyRule } from "./marks.js";
 import { say, whenRead } from "./server.js";
 import { Upload } from "./upload.js";
 
@@ -12,8 +13,9 @@ const columnOf = (picker) => profiles.get(field(picker.dataset.needs).value);
 
 function showWhatApplies() {
   for (const part of form.querySelectorAll("[data-needs]")) part.hidden = !field(part.dataset.needs).value;
-  const taken = ["group", "outcome", "score", "decision", "id"].map((role) => field(role).value);
+  const taken = ["group", "outcome", "score", "decision", "id", "cluster", "date"].map((role) => field(role).value);
   for (const box of form.querySelectorAll("[name=exclude]")) box.closest("label").hidden = taken.includes(box.value) && !box.checked;
+  for (const picker of pickers.filter((picker) => picker.dataset.no)) applyRule(picker);
   const cutoff = field("cutoff").value.trim();
   const sign = field("lower_is_favorable").value === "True" ? "≤" : "≥";
   const { minimum = null, maximum } = profiles.get(field("score").value) ?? {};
@@ -46,12 +48,14 @@ async function addFile(holder) {
   });
 }
 
+form.addEventListener("formdata", ({ formData }) => addMarks(form, formData));
 form.addEventListener("input", showWhatApplies);
 form.addEventListener("change", ({ target }) => {
   for (const picker of pickers.filter((picker) => picker.dataset.needs === target.name)) {
     clearPicker(picker);
     fillPicker(picker, columnOf(picker), []);
   }
+  showWhatApplies();
   if (target.name === "scores_dataset_id") redraw(target.dataset.redraw);
   if (target.type === "file") addFile(target.closest("[data-adds-to]"));
 });
@@ -59,12 +63,13 @@ form.addEventListener("change", ({ target }) => {
 // The back button restores the page's own fields, late, and never the boxes that a script has made.
 const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
 form.addEventListener("submit", () => {
-  history.replaceState(pickers.map((picker) => [...picker.querySelectorAll(".values :checked")].map((box) => box.value)), "");
+  history.replaceState(pickers.map(chosenIn), "");
 });
+const sent = pickers.map(chosenIn);
 
 function fill() {
   pickers.forEach((picker, index) => {
-    fillPicker(picker, columnOf(picker), (cameBack && history.state?.[index]) || JSON.parse(picker.dataset.chosen));
+    fillPicker(picker, columnOf(picker), (cameBack && history.state?.[index]) || sent[index]);
   });
   showWhatApplies();
 }
