@@ -22,3 +22,5 @@ class UserView(View):
 class Actor:
     deployment: Deployment
     user: UserView
+    credential_id: UUID | None = None
+    """The session or token that the request came with."""

@@ -4,6 +4,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+from platformdirs import user_data_path
 from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from sqlalchemy import URL
@@ -21,7 +22,7 @@ class Config(BaseSettings):
         env_prefix="STEPTHREE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
     )
 
-    data: Path = Field(Path("stepthree-data"), validate_default=True)
+    data: Path = Field(default_factory=lambda: user_data_path("stepthree"), validate_default=True)
     database_url: str | None = Field(None, pattern=r"^postgresql(\+psycopg)?://", repr=False)
     redis_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
 

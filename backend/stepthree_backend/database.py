@@ -65,6 +65,16 @@ class Base(DeclarativeBase):
     type_annotation_map = {datetime: Moment, str: Text}
 
 
+def empty_write_ahead_log(engine: Engine, seconds: float) -> bool:
+    """SQLite's log keeps earlier copies of deleted rows. False if a reader held it for all of `seconds`."""
+    if engine.dialect.name != "sqlite":
+        return True
+    with engine.connect() as connection:
+        connection.detach()  # Writers wait while this does, so it alone gets a short timeout.
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
+
 def connect(url: str) -> Engine:
     """An engine whose errors never quote a statement's values, which may be case data."""
     options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 30}

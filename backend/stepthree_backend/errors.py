@@ -3,6 +3,7 @@
 import errno
 
 DISK_FULL = "The disk that holds the data folder is full. Free some space, then try again."
+CAUSE_WITHHELD = "The cause may quote the table, so only an editor or an owner can see it."
 
 
 class ServiceError(Exception):

@@ -1,5 +1,6 @@
 """What the commands that work on a deployment share."""
 
+import shlex
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,9 +17,14 @@ if TYPE_CHECKING:
     from stepthree_backend.config import Config
     from stepthree_backend.deployment import Deployment
 
+EARLIER_DATA = Path("stepthree-data")
+"""Where release 0.1.0 kept its data by default."""
+
 DataOption = Annotated[
     Path | None,
-    typer.Option(help="The folder that holds the cases.", metavar="DIR", show_default="stepthree-data"),
+    typer.Option(
+        help="The folder that holds the cases.", metavar="DIR", show_default="in your own data directory"
+    ),
 ]
 WorkersOption = Annotated[
     int | None,
@@ -31,7 +37,7 @@ def read_config(**options: Any) -> "Config":
     from stepthree_backend.config import Config
 
     try:
-        return Config(**{name: value for name, value in options.items() if value not in (None, [])})
+        config = Config(**{name: value for name, value in options.items() if value not in (None, [])})
     except ValidationError as error:
         # The value is not repeated, since a URL may hold a password.
         problem = error.errors()[0]
@@ -39,21 +45,39 @@ def read_config(**options: Any) -> "Config":
             f"The setting STEPTHREE_{str(problem['loc'][0]).upper()} is wrong: " if problem["loc"] else ""
         )
         raise InputError(f"{setting}{problem['msg'].removeprefix('Value error, ')}.") from None
+    if "data" not in config.model_fields_set and any(EARLIER_DATA.glob("*")):
+        raise InputError(_earlier_data_remedy(config.data))
+    return config
+
+
+def _earlier_data_remedy(default: Path) -> str:
+    earlier, new = (shlex.quote(str(path)) for path in (EARLIER_DATA.resolve(), default))
+    found = f"Your cases are in {earlier}, and the default data folder is now {new}."
+    if default.exists():
+        return f"{found} Both exist, so say which to use with --data."
+    return (
+        f"{found} Stop Step Three, then move them there:\n\n"
+        f"    mkdir -p {shlex.quote(str(default.parent))} && mv {earlier} {new}\n\n"
+        f"Or leave them where they are, and give --data {earlier}."
+    )
 
 
 @contextmanager
 def open_deployment(config: "Config", *, migrate: bool = False) -> Iterator["Deployment"]:
-    """Without `migrate`, the deployment must exist and be of this release."""
+    """Without `migrate`, the deployment must exist and be of this release, and is left as it is."""
     from sqlalchemy.exc import DatabaseError
 
     from stepthree_backend.config import DATABASE_FILE
     from stepthree_backend.deployment import Deployment
+    from stepthree_backend.files.privacy import make_private
     from stepthree_migrations import schema
 
     if not (migrate or (config.data if config.database_url else config.data / DATABASE_FILE).exists()):
         raise InputError(f"{config.data} holds no deployment. Give --data the folder that the server uses.")
     try:
         deployment = Deployment(config)
+        if migrate:
+            make_private(config.data)
     except OSError as error:
         raise InputError(
             f"{config.data} cannot be the data folder ({error.strerror}). Choose another."

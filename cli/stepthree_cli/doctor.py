@@ -35,6 +35,7 @@ def doctor(data: DataOption = None) -> None:
         with open_deployment(config) as deployment:
             failures += _show("database", lambda: _database(deployment))
             failures += _show("disk", lambda: _disk(config))
+            failures += _show("privacy", lambda: _privacy(config))
             failures += _show("queue", lambda: _queue(config))
             failures += _show("files", lambda: _files(deployment))
             failures += _show("logs", lambda: _logs(deployment))
@@ -102,6 +103,16 @@ def _disk(config: "Config") -> Lines:
         "ok" if free > LOW_DISK_BYTES else "note",
         f"The data folder is writable, with {free / 1e9:,.1f} GB free.",
     )
+
+
+def _privacy(config: "Config") -> Lines:
+    from stepthree_backend.files.privacy import open_to_others
+
+    paths = open_to_others(config.data)
+    for path in paths:
+        yield "FAIL", f"Other users have access to {path}. As its owner, run `stepthree migrate` to end that."
+    if not paths:
+        yield "ok", "The data folder and what it holds are open to their owner only."
 
 
 def _queue(config: "Config") -> Lines:

@@ -39,8 +39,8 @@ def backup(
     from stepthree_backend.upkeep.copying import copy_deployment
 
     config = read_config(data=data)
-    if out.exists():
-        raise InputError(f"{out} exists already. Name a new folder for the backup.")
+    if out.is_file() or any(out.glob("*")):
+        raise InputError(f"{out} exists already. Name a new or empty folder for the backup.")
     with open_deployment(config) as source, _writing(out):
         out.parent.mkdir(parents=True, exist_ok=True)
         # Under its own name only once it is complete, so an interrupted backup is never taken for one.

@@ -36,6 +36,7 @@ def serve(
     import uvicorn
 
     from stepthree_backend.accounts.service import issue_setup_link
+    from stepthree_backend.files.privacy import open_to_others
     from stepthree_backend.jobs.reconciler import Reconciler
     from stepthree_backend.logs import configure_logs
     from stepthree_backend.web.app import create_app
@@ -56,6 +57,8 @@ def serve(
         )
         on_stop_signals(server.handle_exit)
         threads = Supervisor(deployment), Reconciler(deployment, CeleryQueue(create_celery(config)))
+        for path in open_to_others(config.data):
+            typer.echo(f"Other users have access to {path}, and that could not be changed.", err=True)
         if link := issue_setup_link(deployment):
             typer.echo(f"Create the first account with this link, which works once:\n\n    {link.url}\n")
         start_stand_ins(deployment)

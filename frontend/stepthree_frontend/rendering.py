@@ -10,6 +10,7 @@ from fastapi import Depends, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from stepthree.records.findings import METHOD
 from stepthree.records.settings import MEASURES
 from stepthree.report import numbers
 from stepthree.report.answers import answer_in_words, list_answers
@@ -81,6 +82,7 @@ templates.filters.update(
     terms_in=terms_in,
 )
 templates.globals.update(
+    METHOD=METHOD,
     MIN_PASSWORD=MIN_PASSWORD,
     GLOSSARY=GLOSSARY,
     FINDINGS=FINDINGS,

@@ -49,6 +49,7 @@ RULES = {
         f"GET {CASE}": 200,
         f"GET {CASE}/members": 200,
         f"GET {CASE}/log": 200,
+        f"GET {CASE}/log/{{number}}/file": 404,
         f"GET {CASE}/settings": 200,
         f"GET {CASE}/filing": 200,
         f"GET {CASE}/comparison": 200,
@@ -103,7 +104,7 @@ def send(api, server):
     table, spare = (owner.add_table(case, small_table(200)) for _ in range(2))
     analysis = owner.start(case, table, STEP_ONE)
     owner.findings(analysis)
-    ids = {"case_id": case, "dataset_id": table, "analysis_id": analysis, "name": "tables.xlsx"}
+    ids = {"case_id": case, "dataset_id": table, "analysis_id": analysis, "name": "tables.xlsx", "number": 1}
     with httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False) as client:
         cookies = {"anonymous": ""} | {
             who: client.post("/login", data={"email": email, "password": PASSWORD})

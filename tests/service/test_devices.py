@@ -37,20 +37,18 @@ def deployment(tmp_path):
 
 
 def train_one_unit(deployment):
-    """Resume the frozen analysis. Returns the devices recorded for a stack of networks and for its worker."""
+    """Resume the frozen analysis, which starts afresh. Returns the devices recorded for a stack of networks and for its worker."""
     frozen = json.loads((deployment.config.data.parent / "expected.json").read_text())
     with deployment.transaction() as db:
         analysis = db.get_one(Analysis, UUID(frozen["cancelled"]))
         user = UserView.model_validate(db.get_one(User, analysis.created_by))
         resume(db, lock_case(db, analysis.case_id), user, analysis)
-        waiting = select(Job).where(Job.state == "pending", Job.kind == "train").order_by(Job.position)
-        sweep = next(job.id for job in db.scalars(waiting) if job.unit.kind == "sweep")
 
     def trained():
         with deployment.transaction() as db:
-            job = db.get_one(Job, sweep)
-            assert job.state != "stopped", db.get_one(Analysis, analysis.id).error
-            return job.result and db.get(Worker, job.worker) and (job, db.get(Worker, job.worker))
+            assert not (error := db.get_one(Analysis, analysis.id).error), error
+            job = db.scalar(select(Job).filter_by(analysis_id=analysis.id, key="pilot", state="done"))
+            return job and db.get(Worker, job.worker) and (job, db.get(Worker, job.worker))
 
     supervisor = Supervisor(deployment)
     publish_due(deployment, CeleryQueue(create_celery(deployment.config)))

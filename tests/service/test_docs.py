@@ -21,7 +21,7 @@ def test_every_setting_is_documented_with_its_default():
     )
     assert documented.keys() == {name.upper() for name in Config.model_fields} | {"FONTS"}
     for name, field in Config.model_fields.items():
-        assert not field.default or documented[name.upper()] == f"`{field.default}`"
+        assert field.default_factory or not field.default or documented[name.upper()] == f"`{field.default}`"
 
 
 def test_every_route_is_documented(tmp_path):

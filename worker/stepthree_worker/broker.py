@@ -12,6 +12,7 @@ from sqlalchemy import Engine
 
 from stepthree_backend.config import Config, sqlite_url
 from stepthree_backend.database import connect
+from stepthree_backend.files.privacy import create_private
 
 QUEUE = "stepthree"
 TASK = "stepthree.run"
@@ -59,6 +60,7 @@ def create_celery(config: Config) -> Celery:
             broker_url=config.redis_url, broker_transport_options={**timeouts, "ack_emulation": False}
         )
     else:
+        create_private(config.data / QUEUE_FILE)
         url = sqlite_url(config.data / QUEUE_FILE)
         app.conf.update(broker_url=url, broker_transport=f"{__name__}:SqliteTransport")
     return app

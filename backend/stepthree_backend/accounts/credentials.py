@@ -5,6 +5,7 @@ from datetime import timedelta
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, delete, or_, select, update
+from sqlalchemy.orm import Session
 
 from stepthree_backend.accounts.passwords import digest
 from stepthree_backend.accounts.schemas import IssuedToken, NewToken, TokenView
@@ -33,11 +34,22 @@ def authenticate(deployment: Deployment, kind: CredentialKind, secret: str) -> A
             db.execute(
                 update(Credential).where(Credential.id == credential_id).values(last_used_at=utc_now())
             )
-        return Actor(deployment, UserView.model_validate(user))
+        return Actor(deployment, UserView.model_validate(user), credential_id)
 
 
 def open_session(actor: Actor) -> str:
-    return _issue(actor, "session", "", timedelta(hours=actor.deployment.config.session_hours)).token
+    lifetime = timedelta(hours=actor.deployment.config.session_hours)
+    return _issue(actor, "session", "", lifetime, is_sign_in=True).token
+
+
+def open_api_sign_in(actor: Actor) -> IssuedToken:
+    return _issue(actor, "token", "Signed in through the API", timedelta(days=1), is_sign_in=True)
+
+
+def end_sign_ins(db: Session, actor: Actor) -> None:
+    """All but the token of the program that asks. A page is given a new session."""
+    others = or_(Credential.kind == "session", Credential.id != actor.credential_id)
+    db.execute(delete(Credential).where(Credential.user_id == actor.user.id, Credential.is_sign_in, others))
 
 
 def close_session(deployment: Deployment, secret: str) -> None:
@@ -48,7 +60,7 @@ def close_session(deployment: Deployment, secret: str) -> None:
 
 
 def create_token(actor: Actor, new: NewToken) -> IssuedToken:
-    return _issue(actor, "token", new.name, timedelta(days=new.days) if new.days else None)
+    return _issue(actor, "token", new.name, timedelta(days=new.days) if new.days else None, is_sign_in=False)
 
 
 def list_tokens(actor: Actor, paging: Paging = FIRST_PAGE) -> Page[TokenView]:
@@ -65,12 +77,15 @@ def revoke_token(actor: Actor, token_id: UUID) -> None:
             raise NotFoundError("There is no such token.")
 
 
-def _issue(actor: Actor, kind: CredentialKind, name: str, lifetime: timedelta | None) -> IssuedToken:
+def _issue(
+    actor: Actor, kind: CredentialKind, name: str, lifetime: timedelta | None, *, is_sign_in: bool
+) -> IssuedToken:
     secret = f"st3_{secrets.token_urlsafe(32)}"
     credential = Credential(
         user_id=actor.user.id,
         kind=kind,
         name=name,
+        is_sign_in=is_sign_in,
         secret_hash=digest(secret),
         expires_at=utc_now() + lifetime if lifetime else None,
     )

@@ -4,6 +4,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError
+from stepthree_backend.accounts.credentials import end_sign_ins
 from stepthree_backend.accounts.links import find_link, issue_link, spend_link
 from stepthree_backend.accounts.passwords import check_password, forget_attempts, hash_password
 from stepthree_backend.accounts.schemas import IssuedLink, PasswordChange, PasswordReset, Setup, SignIn
@@ -47,16 +48,14 @@ def sign_in(deployment: Deployment, given: SignIn, address: str) -> Actor:
 
 
 def change_password(actor: Actor, change: PasswordChange, address: str) -> None:
-    """Ends all of the user's sessions. Their API tokens go on working."""
+    """Ends the user's other sign-ins, to pages and to the API. Tokens that they made by name stay."""
     try:
         check_password(actor.deployment, actor.user.email, change.current_password, address)
     except NotSignedInError:
         raise InputError("The current password is wrong. Type it again.") from None
     with actor.deployment.transaction() as db:
         db.get_one(User, actor.user.id).password_hash = hash_password(change.password)
-        db.execute(
-            delete(Credential).where(Credential.user_id == actor.user.id, Credential.kind == "session")
-        )
+        end_sign_ins(db, actor)
         db.execute(delete(Link).where(Link.kind == "reset", Link.email == actor.user.email))
 
 

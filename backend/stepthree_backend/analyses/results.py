@@ -10,8 +10,8 @@ from stepthree.records.findings import Findings
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.schemas import Progress, UnitView
 from stepthree_backend.audit.chain import log_run
-from stepthree_backend.cases.access import find_part, lock_part
-from stepthree_backend.errors import ConflictError
+from stepthree_backend.cases.access import find_part, lock_part, sees_rows
+from stepthree_backend.errors import CAUSE_WITHHELD, ConflictError
 from stepthree_backend.files.store import Download
 from stepthree_backend.jobs.workers import count_workers
 from stepthree_backend.models.analyses import Analysis, AnalysisFile, AnalysisPoint
@@ -25,9 +25,10 @@ def get_progress(actor: Actor, analysis_id: UUID) -> Progress:
     with actor.deployment.transaction() as db:
         analysis = find_part(db, actor, Analysis, analysis_id)
         jobs = db.execute(counts.group_by(Job.kind, Job.state)).all()
+        withheld = analysis.error and not sees_rows(db, actor, analysis.case_id)
         return Progress(
             state=analysis.state,
-            error=analysis.error,
+            error=CAUSE_WITHHELD if withheld else analysis.error,
             stage=next((kind for kind, state, _ in jobs if state in ("pending", "running")), None),
             units_done=sum(count for kind, state, count in jobs if (kind, state) == ("train", "done")),
             units_planned=sum(count for kind, _, count in jobs if kind == "train"),
@@ -63,7 +64,7 @@ def download_findings(actor: Actor, analysis_id: UUID) -> Download:
         case, analysis = lock_part(db, actor, Analysis, analysis_id, "viewer")
         path = result_path(db, actor, analysis, "findings.json")
         log_run(db, case, actor.user, analysis, "downloaded", file="findings.json", sha256=path.name)
-    return Download(path, "findings.json", "application/json")
+    return Download.of(path, "findings.json", "application/json")
 
 
 def result_path(db: Session, actor: Actor, analysis: Analysis, name: ResultFile) -> Path:

@@ -44,6 +44,8 @@ class AnalysisSummary(View):
     """Why it failed, and what to do about it."""
     finding: Finding | None
     """Null until it has finished."""
+    method: int
+    """1 for release 0.1.0, which took every row to be independent and to have an outcome."""
     simulated: bool
     created_at: datetime
     ended_at: datetime | None
@@ -54,7 +56,7 @@ class AnalysisView(AnalysisSummary):
     """With no `roles` for points that were trained elsewhere."""
     inputs: InputTables
     check: Check | None
-    """Null for points trained elsewhere, and it may be null until a worker has prepared the analysis."""
+    """Null for a viewer and for points trained elsewhere. It may be null until the analysis is prepared."""
 
 
 class Progress(View):

@@ -1,6 +1,7 @@
 """Starting, copying, cancelling and resuming analyses."""
 
 from dataclasses import replace
+from functools import partial
 from uuid import UUID
 
 from sqlalchemy import func, select
@@ -18,8 +19,8 @@ from stepthree_backend.analyses.reviews import (
 )
 from stepthree_backend.analyses.schemas import AnalysisSummary, AnalysisView, NewAnalysis, NewFit
 from stepthree_backend.audit.chain import log_run
-from stepthree_backend.cases.access import find_part, lock_part, open_case, role_in
-from stepthree_backend.errors import ConflictError
+from stepthree_backend.cases.access import find_part, lock_part, open_case, sees_rows
+from stepthree_backend.errors import CAUSE_WITHHELD, ConflictError
 from stepthree_backend.jobs.lifecycle import resume, stop
 from stepthree_backend.jobs.queueing import queue_analysis
 from stepthree_backend.models.analyses import Analysis
@@ -65,13 +66,19 @@ def list_analyses(actor: Actor, case_id: UUID, paging: Paging = FIRST_PAGE) -> P
     """The newest first."""
     query = select(Analysis).where(Analysis.case_id == case_id).order_by(Analysis.number.desc())
     with actor.deployment.transaction() as db:
-        role_in(db, actor, case_id)
-        return page_of(db, query, paging, AnalysisSummary.model_validate)
+        return page_of(db, query, paging, partial(_summary, with_rows=sees_rows(db, actor, case_id)))
 
 
 def get_analysis(actor: Actor, analysis_id: UUID) -> AnalysisView:
     with actor.deployment.transaction() as db:
-        return AnalysisView.model_validate(find_part(db, actor, Analysis, analysis_id))
+        analysis = find_part(db, actor, Analysis, analysis_id)
+        with_rows = sees_rows(db, actor, analysis.case_id)
+        return AnalysisView(
+            **dict(_summary(analysis, with_rows=with_rows)),
+            settings=analysis.settings,
+            inputs=analysis.inputs,
+            check=analysis.check if with_rows else None,
+        )
 
 
 def copy_analysis(actor: Actor, analysis_id: UUID) -> NewAnalysis | NewFit:
@@ -110,6 +117,11 @@ def resume_analysis(actor: Actor, analysis_id: UUID) -> AnalysisView:
         view = AnalysisView.model_validate(analysis)
     actor.deployment.new_work.set()
     return view
+
+
+def _summary(analysis: Analysis, *, with_rows: bool) -> AnalysisSummary:
+    summary = AnalysisSummary.model_validate(analysis)
+    return summary if with_rows or not summary.error else summary.model_copy(update={"error": CAUSE_WITHHELD})
 
 
 def _only_confirms(actor: Actor, declared: Declared) -> bool:

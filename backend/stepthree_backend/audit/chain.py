@@ -1,6 +1,7 @@
 """Appending to a case's log, and checking its chain of hashes."""
 
 import hashlib
+from uuid import UUID
 
 from pydantic import ValidationError
 from sqlalchemy import select
@@ -41,6 +42,12 @@ def log_in_cases_of(db: Session, member: UserView, user: UserView | None, action
     for case_id in db.scalars(cases).all():
         if case := lock_case(db, case_id):
             log(db, case, user, action, email=member.email)
+
+
+def latest_deed(db: Session, case_id: UUID, user: UserView, action: str) -> Event | None:
+    texts = select(LogEntry.text).where(LogEntry.case_id == case_id, LogEntry.text.contains(action))
+    events = map(Event.model_validate_json, db.scalars(texts.order_by(LogEntry.number.desc())).all())
+    return next((event for event in events if (event.actor, event.action) == (user.email, action)), None)
 
 
 def check_chain(db: Session, case: Case) -> LogCheck:

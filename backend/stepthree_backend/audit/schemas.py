@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Literal
 from uuid import UUID
 
 from stepthree_backend.schemas import View
@@ -26,6 +27,8 @@ class EntryView(Event):
     """The fields above, as they were written."""
     hash: str
     """The SHA-256 of `text` in UTF-8."""
+    kept: Literal["report", "filing"] | None
+    """What the entry's route `file` returns: the very report that was handed out, or the filing as saved."""
 
 
 class LogCheck(View):

@@ -1,5 +1,6 @@
 """Who may do what in a case. Every service reaches a case, and what is in it, through here."""
 
+from collections.abc import Mapping
 from typing import TypeVar
 from uuid import UUID
 
@@ -53,6 +54,22 @@ def lock_part(db: Session, actor: Actor, kind: type[Part], part_id: UUID, need: 
     case = open_case(db, actor, part.case_id, need, lock=True)
     db.refresh(part)
     return case, part
+
+
+def sees_rows(db: Session, actor: Actor, case_id: UUID) -> bool:
+    """Whether the actor may be shown what could quote a table: previews, reviews and error messages."""
+    return role_in(db, actor, case_id) != "viewer"
+
+
+def require_present(actor: Actor, ids: Mapping[str, str]) -> None:
+    """Raises NotFoundError if the case, dataset or analysis that a request names is gone."""
+    with actor.deployment.transaction() as db:
+        if "case_id" in ids:
+            role_in(db, actor, UUID(ids["case_id"]))
+        if "dataset_id" in ids:
+            find_part(db, actor, Dataset, UUID(ids["dataset_id"]))
+        if "analysis_id" in ids:
+            find_part(db, actor, Analysis, UUID(ids["analysis_id"]))
 
 
 def _require(role: Role, need: Role) -> None:

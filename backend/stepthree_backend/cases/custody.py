@@ -11,7 +11,7 @@ from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import open_case
 from stepthree_backend.cases.schemas import CaseView, DestructionOrder, Hold
 from stepthree_backend.cases.service import case_view
-from stepthree_backend.database import utc_now
+from stepthree_backend.database import empty_write_ahead_log, utc_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.errors import ConflictError, NotFoundError
 from stepthree_backend.models.analyses import Analysis
@@ -47,20 +47,21 @@ def destroy_case(actor: Actor, case_id: UUID, order: DestructionOrder) -> Destru
         )
         db.flush()  # The database lets a log be deleted only once the destruction is on record.
         db.execute(delete(Case).where(Case.id == case_id))
-    actor.deployment.files.erase(case_id)
-    if actor.deployment.engine.dialect.name == "sqlite":
-        with actor.deployment.engine.connect() as connection:
-            # The write-ahead log still holds earlier copies of the deleted rows.
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    try:
+        actor.deployment.files.erase(case_id)
+        empty_write_ahead_log(actor.deployment.engine, seconds=2)
+    finally:
+        actor.deployment.destroying.set()
     return record
 
 
-def finish_destructions(deployment: Deployment) -> None:
-    """Erase the files of any case whose destruction was cut short by a crash."""
+def finish_destructions(deployment: Deployment) -> bool:
+    """Erase what a crash, a reader or a job in progress left of destroyed cases. True once nothing is."""
     with deployment.transaction() as db:
         destroyed = db.scalars(select(Destruction.case_id).distinct()).all()
     for case_id in destroyed:
         deployment.files.erase(case_id)
+    return not destroyed or empty_write_ahead_log(deployment.engine, seconds=0.05)
 
 
 def list_destructions(actor: Actor, paging: Paging = FIRST_PAGE) -> Page[DestructionRecord]:

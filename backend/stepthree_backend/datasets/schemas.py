@@ -24,4 +24,4 @@ class DatasetSummary(View):
 class DatasetView(DatasetSummary):
     options: ReadOptions
     preview: Preview | None
-    """Null unless the state is `ready`."""
+    """Null unless the state is `ready`. A viewer gets the columns' names, kinds and counts, and no value."""

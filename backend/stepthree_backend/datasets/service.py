@@ -1,5 +1,6 @@
 """Uploads. A worker reads each one; nothing is parsed here."""
 
+from functools import partial
 from uuid import UUID
 
 from sqlalchemy import delete, select
@@ -8,8 +9,9 @@ from sqlalchemy.orm import Session
 from stepthree.records.reading import ReadOptions
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import log
-from stepthree_backend.cases.access import find_part, lock_part, open_case, role_in
+from stepthree_backend.cases.access import find_part, lock_part, open_case, role_in, sees_rows
 from stepthree_backend.datasets.schemas import DatasetSummary, DatasetView
+from stepthree_backend.datasets.views import dataset_summary, dataset_view
 from stepthree_backend.files.store import Download, Sealed
 from stepthree_backend.jobs.queueing import queue_reading
 from stepthree_backend.jobs.waiting import wait_for_job
@@ -57,13 +59,12 @@ def list_datasets(actor: Actor, case_id: UUID, paging: Paging = FIRST_PAGE) -> P
     """The newest first."""
     query = select(Dataset).where(Dataset.case_id == case_id).order_by(Dataset.created_at.desc(), Dataset.id)
     with actor.deployment.transaction() as db:
-        role_in(db, actor, case_id)
-        return page_of(db, query, paging, DatasetSummary.model_validate)
+        return page_of(db, query, paging, partial(dataset_summary, with_rows=sees_rows(db, actor, case_id)))
 
 
 def get_dataset(actor: Actor, dataset_id: UUID) -> DatasetView:
     with actor.deployment.transaction() as db:
-        return DatasetView.model_validate(find_part(db, actor, Dataset, dataset_id))
+        return dataset_view(db, actor, find_part(db, actor, Dataset, dataset_id))
 
 
 def read_again(actor: Actor, dataset_id: UUID, options: ReadOptions) -> DatasetView:
@@ -110,4 +111,4 @@ def download_original(actor: Actor, dataset_id: UUID) -> Download:
         details = {"dataset": str(dataset.id), "name": dataset.name, "sha256": dataset.sha256}
         log(db, case, actor.user, "dataset.downloaded", **details)
     path = actor.deployment.files.path(case.id, dataset.sha256)
-    return Download(path, dataset.name, "application/octet-stream")
+    return Download.of(path, dataset.name, "application/octet-stream")

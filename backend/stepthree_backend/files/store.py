@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO, Self
 from uuid import UUID, uuid4
 
 from sqlalchemy.orm import Session
@@ -29,9 +30,17 @@ class Sealed:
 
 @dataclass(frozen=True)
 class Download:
-    path: Path
+    """An open file, which may lose its name on disk while it is sent. Whoever sends it closes it."""
+
+    file: BinaryIO
+    size: int
     filename: str
     media_type: str
+
+    @classmethod
+    def of(cls, path: Path, filename: str, media_type: str) -> Self:
+        size = path.stat().st_size
+        return cls(path.open("rb"), size, filename, media_type)
 
 
 def sha256_of(path: Path) -> str:
@@ -65,7 +74,7 @@ class FileStore:
     def scratch(self, case_id: UUID) -> Iterator[Path]:
         """A folder for files in the making, removed afterwards with whatever was not kept."""
         folder = self.incoming / f"{case_id}.{uuid4().hex}"
-        folder.mkdir(parents=True)
+        folder.mkdir(mode=0o700, parents=True)
         try:
             yield folder
         finally:
@@ -75,17 +84,18 @@ class FileStore:
         """Make the file part of a case, whose lock the caller holds. Safe to repeat. Returns its hash."""
         target = self.path(case_id, file.sha256)
         if file.path.exists() or not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.path.chmod(0o440)
+            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file.path.chmod(0o400)
             file.path.replace(target)
             sync(target.parent)
         db.merge(StoredFile(case_id=case_id, sha256=file.sha256, size=file.size))
         return file.sha256
 
     def erase(self, case_id: UUID) -> None:
-        for folder in (self.root / str(case_id), *self.incoming.glob(f"{case_id}.*")):
-            with suppress(FileNotFoundError):
-                shutil.rmtree(folder)
+        for folder in self.incoming.glob(f"{case_id}.*"):
+            shutil.rmtree(folder, ignore_errors=True)  # Its job may be writing, and then removes it itself.
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.root / str(case_id))
 
     def clear_scratch(self, idle_seconds: float) -> None:
         """Remove what killed processes left: the folders in which nothing was written for so long."""

@@ -6,8 +6,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, and_, select, update
 from sqlalchemy.orm import Session
 
+from stepthree.records.findings import METHOD
 from stepthree_backend.database import shared_now
 from stepthree_backend.deployment import Deployment
+from stepthree_backend.jobs.lifecycle import restart
 from stepthree_backend.jobs.transitions import Transition
 from stepthree_backend.models.analyses import Analysis
 from stepthree_backend.models.cases import lock_case
@@ -33,7 +35,11 @@ def claim(deployment: Deployment, job_id: UUID, worker: str) -> Job | None:
     pending = and_(Job.id == job_id, Job.state == "pending")
     with deployment.transaction() as db:
         case_id = db.scalar(select(Job.case_id).where(pending))
-        if case_id is None or lock_case(db, case_id) is None:
+        case = lock_case(db, case_id) if case_id else None
+        if case is None:
+            return None
+        if earlier := db.scalar(select(Analysis).join(Job).where(pending, Analysis.method != METHOD)):
+            restart(db, case, earlier)
             return None
         taken = {
             "state": "running",

@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from sqlalchemy import update
+from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from stepthree.records.findings import Finding
+from stepthree.records.findings import METHOD, Finding
 from stepthree_backend.actor import UserView
 from stepthree_backend.audit.chain import log_run
 from stepthree_backend.database import utc_now
 from stepthree_backend.files.store import FileStore, Sealed
-from stepthree_backend.models.analyses import Analysis, AnalysisFile
+from stepthree_backend.jobs.queueing import queue_analysis
+from stepthree_backend.models.analyses import Analysis, AnalysisFile, AnalysisPoint
 from stepthree_backend.models.cases import Case
 from stepthree_backend.models.jobs import Job
-from stepthree_backend.records import ResultFile
+from stepthree_backend.records import InputTables, ResultFile
 
 RESULT_FILES: tuple[str, ...] = get_args(ResultFile)
 """The report is not among them: it lists later analyses too, so it is typeset for each download."""
@@ -42,7 +43,8 @@ def stop(db: Session, case: Case, user: UserView | None, analysis: Analysis, *, 
     analysis.state = "failed" if error else "cancelled"
     analysis.error, analysis.ended_at = error, utc_now()
     db.execute(update(Job).where(Job.analysis_id == analysis.id, Job.state != "done").values(state="stopped"))
-    log_run(db, case, user, analysis, analysis.state, **({"error": error} if error else {}))
+    # The error stays out of the log, which viewers read, since it may quote a cell.
+    log_run(db, case, user, analysis, analysis.state)
 
 
 def resume(db: Session, case: Case, user: UserView, analysis: Analysis) -> None:
@@ -50,3 +52,17 @@ def resume(db: Session, case: Case, user: UserView, analysis: Analysis) -> None:
     stopped = update(Job).where(Job.analysis_id == analysis.id, Job.state == "stopped")
     db.execute(stopped.values(state="pending", published_at=None, lost=0))
     log_run(db, case, user, analysis, "resumed")
+    if analysis.method != METHOD:
+        restart(db, case, analysis)
+
+
+def restart(db: Session, case: Case, analysis: Analysis) -> None:
+    """Begin an unfinished analysis of an earlier method afresh, from its uploads as they are read today."""
+    log_run(db, case, None, analysis, "restarted", method=METHOD, earlier_method=analysis.method)
+    for table in (Job, AnalysisPoint, AnalysisFile):
+        db.execute(delete(table).where(table.analysis_id == analysis.id))
+    unread = {use: each.model_copy(update={"table_sha256": None}) for use, each in analysis.inputs if each}
+    analysis.inputs, analysis.method, analysis.state = InputTables(**unread), METHOD, "queued"
+    analysis.check = analysis.prepared_sha256 = None
+    analysis.models_done = analysis.models_expected = 0
+    queue_analysis(db, analysis)

@@ -35,6 +35,8 @@ class Reconciler(Thread):
             if time.monotonic() >= next_tidy:
                 self._try("tidying", self._tidy)
                 next_tidy = time.monotonic() + TIDY_SECONDS
+            if self.deployment.destroying.is_set():
+                self._try("erasing", self._erase)
             self._try("reconciling", self._reconcile)
             self.deployment.new_work.wait(self.deployment.config.reconcile_seconds)
 
@@ -51,10 +53,15 @@ class Reconciler(Thread):
             logger.info("jobs published again", extra={"fields": {"jobs": lost}})
 
     def _tidy(self) -> None:
-        finish_destructions(self.deployment)
+        self.deployment.destroying.set()
         with self.deployment.transaction() as db:
             db.execute(delete(KeptReview).where(KeptReview.asked_at < utc_now() - REVIEWS_LAST))
         self.deployment.files.clear_scratch(self.deployment.config.abandoned_seconds)
+
+    def _erase(self) -> None:
+        self.deployment.destroying.clear()
+        if not finish_destructions(self.deployment):
+            self.deployment.destroying.set()
 
     def _try(self, name: str, step: Callable[[], None]) -> None:
         """An outage is logged once, and outlived."""

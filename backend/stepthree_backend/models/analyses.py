@@ -4,14 +4,14 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.records.findings import Finding
+from stepthree.records.findings import METHOD, Finding
 from stepthree.records.settings import PointsSettings, Settings
 from stepthree_backend.database import Base, RecordText, utc_now
 from stepthree_backend.records import AnalysisState, Check, InputTables, TrainedPoint
 
 
 class Analysis(Base):
-    """What was declared never changes, and a trigger refuses any update once it has finished."""
+    """Its settings and uploads never change, and a trigger refuses any update once it has finished."""
 
     __tablename__ = "analyses"
     __table_args__ = (UniqueConstraint("case_id", "number"),)
@@ -32,7 +32,7 @@ class Analysis(Base):
     check: Mapped[Check | None] = mapped_column(RecordText(Check), deferred=True, deferred_group="declared")
 
     state: Mapped[AnalysisState] = mapped_column(Text, default="queued")
-    method: Mapped[int] = mapped_column(default=2, server_default="1")
+    method: Mapped[int] = mapped_column(default=METHOD, server_default="1")
     """The method that it was, or is being, computed by."""
     error: Mapped[str | None]
     models_done: Mapped[int] = mapped_column(default=0)

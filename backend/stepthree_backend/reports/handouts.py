@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 from uuid import UUID
 
 from stepthree.records.findings import Findings
@@ -13,7 +13,7 @@ from stepthree_backend.analyses.results import get_findings, result_path
 from stepthree_backend.audit.chain import log_run
 from stepthree_backend.cases.access import find_part, lock_part
 from stepthree_backend.errors import ConflictError
-from stepthree_backend.files.store import Sealed, seal
+from stepthree_backend.files.store import Download, Sealed, seal
 from stepthree_backend.models.analyses import Analysis
 from stepthree_backend.records import InputTables
 from stepthree_backend.reports.filings import ReportContext, get_report_context
@@ -27,16 +27,8 @@ MEDIA_TYPES: dict[HandoutName, str] = {
     "charts.zip": "application/zip",
     "alternative.json": "application/json",
 }
-
-
-@dataclass(frozen=True)
-class Handout:
-    """An open file that may have no name on disk any more. Whoever sends it closes it."""
-
-    file: BinaryIO
-    size: int
-    filename: str
-    media_type: str
+BUNDLE_WITH_ROWS = "evidence-with-rows.zip"
+"""Named apart, so that nobody passes it on for the bundle that holds none."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +39,7 @@ class _Material:
     tables: dict[str, Path]
 
 
-def hand_out(actor: Actor, analysis_id: UUID, name: HandoutName, *, include_rows: bool = False) -> Handout:
+def hand_out(actor: Actor, analysis_id: UUID, name: HandoutName, *, include_rows: bool = False) -> Download:
     """With `include_rows` the evidence holds the original tables, which only editors and owners may take."""
     need: Role = "editor" if include_rows else "viewer"
     files = actor.deployment.files
@@ -60,17 +52,18 @@ def hand_out(actor: Actor, analysis_id: UUID, name: HandoutName, *, include_rows
         get_findings(actor, analysis_id), get_report_context(actor, analysis_id), bundle, tables
     )
 
+    filename = BUNDLE_WITH_ROWS if name == "evidence.zip" and include_rows else name
     with files.scratch(case_id) as folder:
-        _WRITERS[name](material, folder / name)
-        made = seal(folder / name)
+        _WRITERS[name](material, folder / filename)
+        made = seal(folder / filename)
         report = seal(folder / "report.pdf") if name == "evidence.zip" else made
-        file = made.path.open("rb")
+        download = Download.of(made.path, filename, MEDIA_TYPES[name])
         try:
             _record(actor, analysis_id, need, made, report if name in _WITH_REPORT else None, include_rows)
         except BaseException:
-            file.close()
+            download.file.close()
             raise
-    return Handout(file, made.size, name, MEDIA_TYPES[name])
+    return download
 
 
 def _record(

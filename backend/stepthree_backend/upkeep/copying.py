@@ -51,10 +51,10 @@ def copy_deployment(source: Engine, source_files: FileStore, target: Deployment)
             if fault := file_fault(original):
                 faults.append(fault)
             if original.is_file():
-                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 copy.unlink(missing_ok=True)
                 shutil.copyfile(original, copy)
-                copy.chmod(0o440)
+                copy.chmod(0o400)
                 sync(copy)
         return Copied(writer.execute(select(func.count(Case.id))).scalar_one(), len(files), faults)
 

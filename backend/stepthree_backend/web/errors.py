@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from stepthree.records.errors import InputError
 from stepthree_backend import errors
+from stepthree_backend.cases.access import require_present
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,7 @@ def _explain_invalid(error: RequestValidationError | ValidationError) -> tuple[i
 
 def respond(request: Request, error: Exception) -> Response:
     """JSON for the API. For pages, the sign-in page or whatever `app.state.error_page` draws."""
+    error = _unless_destroyed(request, error)
     status, message = explain(error)
     if status >= 500:
         logger.error("request failed", exc_info=error)
@@ -81,6 +83,17 @@ def respond(request: Request, error: Exception) -> Response:
     response: Response = request.app.state.error_page(request, status, message)
     response.headers.update(headers)
     return response
+
+
+def _unless_destroyed(request: Request, error: Exception) -> Exception:
+    """A case's destruction pulls rows and files from under the requests that are using them."""
+    actor = getattr(request.state, "actor", None)
+    if actor and (explain(error)[0] == 500 or isinstance(error, InputError)):
+        try:
+            require_present(actor, request.path_params)
+        except (errors.NotFoundError, OperationalError) as cause:
+            return cause
+    return error
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -26,5 +26,6 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def file_response(media_type: str) -> dict[int | str, dict[str, Any]]:
-    return {200: {"content": {media_type: {"schema": {"type": "string", "format": "binary"}}}}}
+def file_response(*media_types: str) -> dict[int | str, dict[str, Any]]:
+    binary = {"schema": {"type": "string", "format": "binary"}}
+    return {200: {"content": {kind: {} if kind == "application/json" else binary for kind in media_types}}}

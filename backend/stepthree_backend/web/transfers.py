@@ -4,11 +4,12 @@ import hashlib
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
+from urllib.parse import quote
 from uuid import UUID
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, StreamingResponse
+from fastapi.responses import StreamingResponse
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
@@ -19,28 +20,22 @@ from stepthree_backend.datasets.schemas import DatasetView
 from stepthree_backend.datasets.service import check_may_upload, create_dataset
 from stepthree_backend.errors import TooLargeError
 from stepthree_backend.files.store import Download, seal
-from stepthree_backend.reports.handouts import Handout
 
 FORM_OVERHEAD = 2**14
 """Room for the boundaries and headers around the file."""
 HOW_TO_SEND = "Send one file as multipart/form-data, in the field `file`."
 
 
-def send_download(download: Download) -> FileResponse:
-    return FileResponse(download.path, filename=download.filename, media_type=download.media_type)
-
-
-def send_handout(handout: Handout) -> StreamingResponse:
+def send_download(download: Download) -> StreamingResponse:
     def chunks() -> Iterator[bytes]:
-        with handout.file as file:
+        with download.file as file:
             while chunk := file.read(2**20):
                 yield chunk
 
-    headers = {
-        "Content-Disposition": f'attachment; filename="{handout.filename}"',
-        "Content-Length": str(handout.size),
-    }
-    return StreamingResponse(chunks(), media_type=handout.media_type, headers=headers)
+    name = quote(download.filename)
+    named = f'filename="{name}"' if name == download.filename else f"filename*=utf-8''{name}"
+    headers = {"Content-Disposition": f"attachment; {named}", "Content-Length": str(download.size)}
+    return StreamingResponse(chunks(), media_type=download.media_type, headers=headers)
 
 
 async def receive_upload(request: Request, actor: Actor, case_id: UUID) -> DatasetView:

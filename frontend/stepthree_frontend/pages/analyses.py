@@ -17,7 +17,7 @@ from stepthree_backend.reports.filings import get_report_context
 from stepthree_backend.reports.handouts import HandoutName, hand_out
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
-from stepthree_backend.web.transfers import send_download, send_handout
+from stepthree_backend.web.transfers import send_download
 from stepthree_frontend.charts.figures import charts_in, exploratory_figure, figures_of, live_figure
 from stepthree_frontend.forms import Queried, as_percentage, refused
 from stepthree_frontend.rendering import ThisPage, go_to, render, templates
@@ -97,7 +97,7 @@ def download_findings(actor: PageActor, analysis_id: UUID) -> Response:
 
 @router.get("/analyses/{analysis_id}/files/{name}")
 def download(actor: PageActor, analysis_id: UUID, name: HandoutName, include_rows: bool = False) -> Response:
-    return send_handout(hand_out(actor, analysis_id, name, include_rows=include_rows))
+    return send_download(hand_out(actor, analysis_id, name, include_rows=include_rows))
 
 
 @router.get("/cases/{case_id}/comparison")

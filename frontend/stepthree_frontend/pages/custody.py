@@ -10,6 +10,7 @@ from stepthree_backend.cases.schemas import CaseChange, DestructionOrder, Hold
 from stepthree_backend.cases.service import change_case, get_case
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
+from stepthree_backend.web.transfers import send_download
 from stepthree_frontend.forms import Posted, Refusal, refused
 from stepthree_frontend.rendering import ThisPage, go_to, render
 
@@ -27,6 +28,11 @@ def log_page(request: Request, actor: PageActor, case_id: UUID, paging: ThisPage
     )
 
 
+@router.get("/cases/{case_id}/log/{number}/file")
+def download_kept_file(actor: PageActor, case_id: UUID, number: int) -> Response:
+    return send_download(log.download_kept(actor, case_id, number))
+
+
 @router.get("/cases/{case_id}/settings")
 def settings_page(request: Request, actor: PageActor, case_id: UUID) -> Response:
     return _show(request, actor, case_id)
@@ -34,8 +40,10 @@ def settings_page(request: Request, actor: PageActor, case_id: UUID) -> Response
 
 @router.post("/cases/{case_id}/settings")
 def rename(request: Request, actor: PageActor, case_id: UUID, fields: Posted) -> Response:
+    """Only what was edited is sent on, so that a colleague's change to the other field stays."""
+    edited = [name for name in ("name", "description") if fields.text(name) != fields.text(f"was.{name}")]
     try:
-        change_case(actor, case_id, CaseChange(**fields.pick("name", "description")))
+        change_case(actor, case_id, CaseChange(**fields.pick(*edited)))
     except REFUSALS as error:
         return _show(request, actor, case_id, refused(error, fields, "rename"))
     return go_to(f"/cases/{case_id}")

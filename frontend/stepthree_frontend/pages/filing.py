@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from stepthree.records.filing import Filing
 from stepthree_backend.actor import Actor
+from stepthree_backend.cases.log import get_earlier_filing
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.reports import filings
 from stepthree_backend.web.auth import PageActor
@@ -20,9 +21,16 @@ _SPECS: dict[str, Any] = Filing.model_json_schema()["properties"]
 
 
 @router.get("")
-def filing_page(request: Request, actor: PageActor, case_id: UUID, analysis: UUID | None = None) -> Response:
-    """`analysis` is the one that the user came from, and is led back to."""
-    return _show(request, actor, case_id, analysis)
+def filing_page(
+    request: Request, actor: PageActor, case_id: UUID, analysis: UUID | None = None, entry: int | None = None
+) -> Response:
+    """The user came from `analysis`. An `entry` of the log fills the form with its version."""
+    saved = filings.open_filing(actor, case_id)
+    shown = saved.filing if entry is None else get_earlier_filing(actor, case_id, entry)
+    typed = _as_fields(shown, saved.version)
+    return _show(
+        request, actor, case_id, analysis, typed=typed, entry=entry, saved="saved" in request.query_params
+    )
 
 
 @router.post("")
@@ -30,7 +38,12 @@ def save_filing(
     request: Request, actor: PageActor, case_id: UUID, fields: Posted, analysis: UUID | None = None
 ) -> Response:
     try:
-        filings.set_filing(actor, case_id, _read_filing(fields))
+        filings.set_filing(actor, case_id, _read_filing(fields), fields.text("version") or None)
+    except filings.FilingConflictError as conflict:
+        # The form keeps what was typed, and takes in the colleague's other changes.
+        refusal = refused(conflict, _as_fields(conflict.merged, conflict.saved.version))
+        theirs = {name: getattr(conflict.saved.filing, name) for name in conflict.fields}
+        return _show(request, actor, case_id, analysis, refusal, theirs=theirs)
     except REFUSALS as error:
         return _show(request, actor, case_id, analysis, refused(error, fields))
     return go_to(f"/cases/{case_id}/filing?saved" + (f"&analysis={analysis}" if analysis else ""))
@@ -51,18 +64,24 @@ def _read_filing(fields: Fields) -> Filing:
     )
 
 
+def _as_fields(filing: Filing, version: str) -> Fields:
+    values = filing.model_dump() | {"version": version}
+    return Fields(flattened(values | {"paragraphs": dict(enumerate(values["paragraphs"]))}))
+
+
 def _show(
-    request: Request, actor: Actor, case_id: UUID, analysis: UUID | None, refusal: Refusal | None = None
+    request: Request,
+    actor: Actor,
+    case_id: UUID,
+    analysis: UUID | None,
+    refusal: Refusal | None = None,
+    **more: Any,
 ) -> Response:
-    stored = filings.get_filing(actor, case_id).model_dump()
-    stored["paragraphs"] = dict(enumerate(stored["paragraphs"]))
+    context = {"case": get_case(actor, case_id), "analysis": analysis, "specs": _SPECS}
     return render(
         request,
         "cases/filing.html",
         refusal,
-        case=get_case(actor, case_id),
-        analysis=analysis,
-        specs=_SPECS,
-        typed=refusal.fields if refusal else Fields(flattened(stored)),
-        saved="saved" in request.query_params and not refusal,
+        **context,
+        **{"saved": False, "entry": None, "theirs": {}} | more,
     )

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from itertools import product
 
@@ -124,7 +125,7 @@ def test_a_finished_analysis_cannot_change(api, finished, stored):
             sql(stored, statement, id=key(finished.analysis))
 
 
-def test_a_report_lists_later_analyses_and_the_filing_and_each_one_handed_out_is_kept(api, stored):
+def test_a_report_lists_later_analyses_and_the_filing_and_each_one_handed_out_is_kept(api):
     case = api.new_case()
     dataset = api.add_table(case, small_table(200))
     first = api.start(case, dataset, STEP_ONE)
@@ -140,9 +141,26 @@ def test_a_report_lists_later_analyses_and_the_filing_and_each_one_handed_out_is
     assert api.findings(first) == findings
 
     log = api.all(f"/cases/{case}/log")
-    kept = [entry["details"]["sha256"] for entry in log if entry["details"].get("file") == "report.pdf"]
-    assert [stored.files.path(case, sha256).read_bytes() for sha256 in kept] == [before, after]
+    kept = [
+        api.get(f"/cases/{case}/log/{entry['number']}/file").content
+        for entry in log
+        if entry["kept"] == "report"
+    ]
+    assert kept == [before, after]
     assert "draft" not in str(log)
+
+
+def test_a_report_discloses_a_run_on_an_edited_copy_of_the_same_name(api):
+    case, edited = api.new_case(), small_table(200).replace(b"\np7,a", b"\np7,b").replace(b"p9,", b"q9,")
+    table, copy = api.add_table(case, small_table(200)), api.add_table(case, edited)
+    ok(api.put(f"/datasets/{copy}/options", json={"kinds": {"x1": "category"}}))
+    api.when_read(copy)
+    *_, last = [api.when_ended(api.start(case, each, STEP_ONE))["id"] for each in (copy, table, table)]
+    text = pdf_text(api.get(f"/analyses/{last}/report.pdf").content)
+    assert (
+        squeezed(f"another file, SHA-256 {hashlib.sha256(edited).hexdigest()[:8]}…, x1 as category") in text
+    )
+    assert squeezed("table.csv (the same file") in text
 
 
 def test_the_bundle_holds_rows_only_on_request_and_the_other_side_can_replay_it(api, finished, tmp_path):
@@ -150,7 +168,10 @@ def test_the_bundle_holds_rows_only_on_request_and_the_other_side_can_replay_it(
     assert not [name for name in members(api.get(address).content) if name.startswith("data/")]
     assert api.invite(finished.case).get(address, params={"include_rows": True}).status_code == 403
 
-    bundle = api.get(address, params={"include_rows": True}).content
+    response = api.get(address, params={"include_rows": True})
+    bundle, logged = response.content, api.all(f"/cases/{finished.case}/log")[-1]["details"]
+    assert response.headers["content-disposition"] == 'attachment; filename="evidence-with-rows.zip"'
+    assert (logged["file"], logged["rows"]) == ("evidence-with-rows.zip", "included")
     files = members(bundle)
     assert files["data/table/table.csv"] == api.get(f"/datasets/{finished.dataset}/original").content
     assert files["alternative.json"] == api.get(f"/analyses/{finished.analysis}/alternative.json").content

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID, uuid4
 
@@ -121,7 +122,7 @@ def test_destruction_needs_the_name_and_no_hold_and_leaves_only_a_record(server,
     api.add_table(api.new_case(), b"a,b\n1,2\n")  # The one worker has now left the destroyed case's job.
     assert not list(server.data.glob(f"*/{case}*"))
     assert marker not in everything_in(stored)
-    assert not [path for path in server.data.glob("*.sqlite3*") if marker.encode() in path.read_bytes()]
+    assert not holds(server.data, marker)
 
 
 def test_a_destruction_cut_short_is_finished(api, stored):
@@ -132,3 +133,45 @@ def test_a_destruction_cut_short_is_finished(api, stored):
     (stored.files.root / case / "left").touch()
     finish_destructions(stored)
     assert [(stored.files.root / each).exists() for each in (case, kept)] == [False, True]
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_sqlites_log_is_emptied_once_the_reader_that_held_it_lets_go(server, api, stored):
+    case, marker = api.new_case(), uuid4().hex
+    with stored.engine.connect() as reader:
+        reader.exec_driver_sql("BEGIN")
+        reader.exec_driver_sql("SELECT count(*) FROM cases").all()
+        api.add_table(case, f"{marker},b\n1,2\n".encode())
+        ok(api.post(f"/cases/{case}/destroy", json={"name": "A case"}))
+        assert holds(server.data, marker)
+    wait_for(lambda: not holds(server.data, marker), "the log to be emptied")
+
+
+def holds(data, marker):
+    """Asks another process, since closing a database's file here would drop this one's locks on it."""
+    return subprocess.run(["grep", "-qrF", marker, data]).returncode == 0
+
+
+def test_requests_that_race_with_a_destruction_get_their_answer_or_404(api):
+    case = api.new_case()
+    dataset = api.add_table(case, small_table(200))
+    analysis = api.start(case, dataset, STEP_ONE)
+    api.findings(analysis)
+    paths = [
+        f"/analyses/{analysis}{part}" for part in ("", "/findings.json", "/evidence.zip", "/tables.xlsx")
+    ]
+    paths += [f"/datasets/{dataset}", f"/datasets/{dataset}/original", f"/cases/{case}/log/check"]
+    answered = set()
+
+    def until_refused(path):
+        while (response := api.get(path)).is_success:
+            answered.add(path)
+        return response.status_code
+
+    with ThreadPoolExecutor(len(paths)) as pool:
+        statuses = [pool.submit(until_refused, path) for path in paths]
+        try:
+            wait_for(lambda: len(answered) == len(paths), "each route to answer once")
+        finally:
+            ok(api.post(f"/cases/{case}/destroy", json={"name": "A case"}))
+        assert [status.result() for status in statuses] == [404] * len(paths)

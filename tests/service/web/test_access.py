@@ -42,6 +42,7 @@ RULES = {
         f"GET {CASE}/members": 200,
         f"GET {CASE}/log": 200,
         f"GET {CASE}/log/check": 200,
+        f"GET {CASE}/log/{{number}}/file": 404,
         f"GET {CASE}/datasets": 200,
         f"GET {CASE}/analyses": 200,
         f"GET {DATASET}": 200,
@@ -110,7 +111,7 @@ class World:
     def ids(self, route, caller):
         """Real ones, made afresh where the route uses them up."""
         ids = {"case_id": self.case, "dataset_id": self.spare, "analysis_id": self.analysis}
-        ids |= {"user_id": self.bystander, "token_id": uuid4()}
+        ids |= {"user_id": self.bystander, "token_id": uuid4(), "number": 1}
         owner, invitee = self.callers["owner"], {"email": "invitee@example.com"}
         if route == "DELETE /tokens/{token_id}" and caller.token:
             ids["token_id"] = ok(caller.post("/tokens", json={"name": "spare"}))["id"]
@@ -180,7 +181,10 @@ def test_each_role_gets_what_the_rule_says(world, route):
         response = world.send(caller, route, ids)
         assert response.status_code == (refusal_for(rule, who) or allowed), f"{who}: {response.text[:200]}"
         if refusal_for(rule, who) == 404:
-            assert response.json() == world.send(caller, route, dict.fromkeys(ids, uuid4())).json()
+            assert (
+                response.json()
+                == world.send(caller, route, dict.fromkeys(ids, uuid4()) | {"number": 1}).json()
+            )
         if route == "POST /examples" and response.is_success:
             caller.post(f"/analyses/{response.json()['id']}/cancel")
 

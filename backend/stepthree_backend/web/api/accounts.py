@@ -24,29 +24,27 @@ from stepthree_backend.web.routing import PagingQuery
 
 router = APIRouter(tags=["accounts"])
 
-DAY_TOKEN = NewToken(name="Signed in through the API", days=1)
-
 
 @router.post("/auth/setup", status_code=201)
 def complete_setup(deployment: ThisDeployment, setup: Setup) -> IssuedToken:
     """Create the first account. Like the other routes under /auth, it answers with a token for one day."""
-    return credentials.create_token(service.complete_setup(deployment, setup), DAY_TOKEN)
+    return credentials.open_api_sign_in(service.complete_setup(deployment, setup))
 
 
 @router.post("/auth/sign-in", status_code=201)
 def sign_in(deployment: ThisDeployment, address: ClientAddress, given: SignIn) -> IssuedToken:
-    return credentials.create_token(service.sign_in(deployment, given, address), DAY_TOKEN)
+    return credentials.open_api_sign_in(service.sign_in(deployment, given, address))
 
 
 @router.post("/auth/accept-invitation", status_code=201)
 def accept_invitation(deployment: ThisDeployment, address: ClientAddress, given: Acceptance) -> IssuedToken:
-    return credentials.create_token(invitations.accept_invitation(deployment, given, address), DAY_TOKEN)
+    return credentials.open_api_sign_in(invitations.accept_invitation(deployment, given, address))
 
 
 @router.post("/auth/reset-password", status_code=201)
 def reset_password(deployment: ThisDeployment, reset: PasswordReset) -> IssuedToken:
     """Set a new password with a reset link's token. Every earlier session and token ends."""
-    return credentials.create_token(service.reset_password(deployment, reset), DAY_TOKEN)
+    return credentials.open_api_sign_in(service.reset_password(deployment, reset))
 
 
 @router.get("/me")
@@ -56,6 +54,7 @@ def get_me(actor: ApiActor) -> UserView:
 
 @router.put("/me/password", status_code=204)
 def change_password(actor: ApiActor, address: ClientAddress, change: PasswordChange) -> None:
+    """Every other sign-in ends. Tokens that were made by name go on working."""
     service.change_password(actor, change, address)
 
 

@@ -2,7 +2,7 @@ from typing import Annotated
 from uuid import UUID
 
 from fastapi import APIRouter, Query
-from fastapi.responses import FileResponse
+from fastapi.responses import StreamingResponse
 
 from stepthree.analysis.exploration import explore
 from stepthree.records.exploration import Exploration, WhatIf
@@ -91,7 +91,7 @@ def list_units(actor: ApiActor, analysis_id: UUID, paging: PagingQuery) -> Page[
 @router.get(
     "/analyses/{analysis_id}/findings.json", responses={200: {"model": Findings}}, response_model=None
 )
-def download_findings(actor: ApiActor, analysis_id: UUID) -> FileResponse:
+def download_findings(actor: ApiActor, analysis_id: UUID) -> StreamingResponse:
     """The findings, byte for byte as they were written."""
     return send_download(results.download_findings(actor, analysis_id))
 

@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from fastapi import APIRouter, Request
-from fastapi.responses import FileResponse
+from fastapi.responses import StreamingResponse
 
 from stepthree.records.reading import ReadOptions
 from stepthree_backend.datasets import service
@@ -46,9 +46,9 @@ def read_dataset_again(actor: ApiActor, dataset_id: UUID, options: ReadOptions) 
 
 @router.get(
     "/datasets/{dataset_id}/original",
-    response_class=FileResponse,
+    response_class=StreamingResponse,
     responses=file_response("application/octet-stream"),
 )
-def download_original(actor: ApiActor, dataset_id: UUID) -> FileResponse:
+def download_original(actor: ApiActor, dataset_id: UUID) -> StreamingResponse:
     """The upload, byte for byte."""
     return send_download(service.download_original(actor, dataset_id))
