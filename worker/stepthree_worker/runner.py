@@ -62,10 +62,9 @@ class Runner:
             return "stopped"
         except BaseException as error:  # A panic in a library written in Rust is no Exception.
             outage = isinstance(error, OperationalError) and not is_disk_full(error)
-            is_bad_input = isinstance(error, InputError)
-            if not is_bad_input:
+            if not isinstance(error, InputError):
                 logger.exception("job raised", extra={"fields": {"job": job.id}})
-            ending = release if outage else failure(_cause(job, error), is_bad_input=is_bad_input)
+            ending = release if outage else failure(_cause(job, error))
             stored = self._patiently(lambda: settle(self.deployment, attempt, ending))
             return "failed" if stored and not outage else "stopped"
 
@@ -78,9 +77,9 @@ class Runner:
                 time.sleep(self.deployment.config.heartbeat_seconds)
 
 
-def _cause(job: Job, error: BaseException) -> str:
+def _cause(job: Job, error: BaseException) -> str | InputError:
     if isinstance(error, InputError):
-        return str(error)
+        return error
     if is_disk_full(error):
         return DISK_FULL
     if isinstance(error, MemoryError):

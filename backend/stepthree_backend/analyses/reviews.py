@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from stepthree.analysis.timing import estimate_seconds
-from stepthree.records.errors import InputError
+from stepthree.records.errors import InputError, ValuesQuestionError
 from stepthree.records.review import Review
 from stepthree.records.settings import Settings
 from stepthree.report.typesetting import check_printable
@@ -113,6 +113,8 @@ def obtain_check(actor: Actor, declared: Declared, patience: float | None) -> Ch
             check_printable([title, kept.result.model_dump_json()])
             return check_of(deployment, kept.result, declared.inputs)
         if kept and kept.error:  # With neither, another request has asked for it anew.
+            if kept.question:
+                raise ValuesQuestionError(**dict(kept.question))
             raise InputError(kept.error) if kept.is_bad_input else JobFailedError(kept.error)
 
 

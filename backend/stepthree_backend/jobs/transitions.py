@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from stepthree.records.errors import InputError, ValuesQuestionError
 from stepthree.records.findings import Finding
 from stepthree.records.reading import Preview
 from stepthree.records.review import Review
@@ -24,7 +25,7 @@ from stepthree_backend.models.cases import Case
 from stepthree_backend.models.datasets import READER, Dataset
 from stepthree_backend.models.jobs import Job
 from stepthree_backend.models.reviews import KeptReview
-from stepthree_backend.records import Check, TrainedPoint
+from stepthree_backend.records import Check, TrainedPoint, ValuesQuestion
 
 Transition = Callable[[Session, Case, Job], None]
 """Writes the end of an attempt, under the case's lock."""
@@ -93,9 +94,10 @@ def concluded(store: FileStore, finding: Finding, files: Mapping[str, Sealed]) -
     return apply
 
 
-def failure(cause: str, *, is_bad_input: bool = False) -> Transition:
+def failure(cause: str | InputError) -> Transition:
+    """An InputError is the user's to mend."""
     # A message may quote a cell, and PostgreSQL cannot store a NUL.
-    message = cause.replace("\0", "").encode(errors="replace").decode()[:4000]
+    message = str(cause).replace("\0", "").encode(errors="replace").decode()[:4000]
 
     def apply(db: Session, case: Case, job: Job) -> None:
         job.state = "stopped"
@@ -103,7 +105,10 @@ def failure(cause: str, *, is_bad_input: bool = False) -> Transition:
             stop(db, case, None, db.get_one(Analysis, job.analysis_id), error=message)
         elif job.review_id:
             review = db.get_one(KeptReview, job.review_id)
-            review.error, review.is_bad_input = message, is_bad_input
+            review.error, review.is_bad_input = message, isinstance(cause, InputError)
+            review.question = (
+                ValuesQuestion(**vars(cause)) if isinstance(cause, ValuesQuestionError) else None
+            )
         else:
             dataset = db.get_one(Dataset, job.dataset_id)
             dataset.state, dataset.error, dataset.reader = "failed", message, READER

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from stepthree.records.review import Review
 from stepthree.records.settings import Settings
 from stepthree_backend.database import Base, RecordText, utc_now
-from stepthree_backend.records import InputTables
+from stepthree_backend.records import InputTables, ValuesQuestion
 
 
 class KeptReview(Base):
@@ -29,6 +29,7 @@ class KeptReview(Base):
     error: Mapped[str | None]
     is_bad_input: Mapped[bool] = mapped_column(default=False)
     """Whether the error is a refusal of the tables or the settings."""
+    question: Mapped[ValuesQuestion | None] = mapped_column(RecordText(ValuesQuestion))
 
 
 class ReviewedReading(Base):

@@ -42,6 +42,7 @@ def _add_reviews() -> None:
         sa.Column("result", sa.Text(), nullable=True),
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("is_bad_input", sa.Boolean(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name="pk_reviews"),
         sa.UniqueConstraint("case_id", "key", name="uq_reviews_case_id_key"),
     )

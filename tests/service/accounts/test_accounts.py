@@ -105,12 +105,15 @@ def test_a_session_expires_or_ends_and_is_no_token(api, guest, stored):
     assert authenticate(stored, "session", session) is authenticate(stored, "session", ended) is None
 
 
-def test_changing_a_password_needs_the_old_one_and_ends_sessions(api, guest, stored):
+def test_changing_a_password_needs_the_old_one_and_ends_other_sign_ins(api, guest, stored):
     session, email = open_session(authenticate(stored, "token", guest.token)), guest.read("/me")["email"]
     for current, new in ((NEW_PASSWORD, NEW_PASSWORD), (PASSWORD, "too short")):
         refusal = guest.put("/me/password", json={"current_password": current, "password": new})
         assert (refusal.status_code, new in refusal.text) == (422, False)
+    elsewhere = api.enter("sign-in", email=email, password=PASSWORD)
+    script = Api(api.url, ok(guest.post("/tokens", json={"name": "A script", "days": 1}))["token"])
     ok(guest.put("/me/password", json={"current_password": PASSWORD, "password": NEW_PASSWORD}))
+    assert [client.get("/me").status_code for client in (elsewhere, guest, script)] == [401, 200, 200]
     assert authenticate(stored, "session", session) is None
     assert [sign_in(api, email, password).status_code for password in (PASSWORD, NEW_PASSWORD)] == [401, 201]
 

@@ -40,7 +40,7 @@ def fail_with_secret(stored, case, unread):
         queue_reading(db, db.get_one(Dataset, UUID(unread)))
         queue_analysis(db, second)
         for job in db.scalars(select(Job).filter_by(case_id=locked.id, state="pending")).all():
-            failure(SECRET.decode(), is_bad_input=True)(db, locked, job)
+            failure(SECRET.decode())(db, locked, job)
     return second.id
 
 
