@@ -37,7 +37,7 @@ def deployment(tmp_path):
 
 
 def train_one_unit(deployment):
-    """Resume the frozen analysis, which starts afresh. Returns the devices recorded for a stack of networks and for its worker."""
+    """Resume the frozen analysis. Returns the devices recorded for its pilot and for the worker."""
     frozen = json.loads((deployment.config.data.parent / "expected.json").read_text())
     with deployment.transaction() as db:
         analysis = db.get_one(Analysis, UUID(frozen["cancelled"]))
