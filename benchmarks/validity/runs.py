@@ -1,45 +1,50 @@
-"""Which training runs and trials each world gets."""
+"""Running trials round by round. Each is logged as it finishes, so an interrupted benchmark resumes."""
 
-import time
+import json
+import tempfile
+import traceback
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from benchmarks.validity.scenarios import SCENARIOS, Population, Scenario
-from benchmarks.validity.trials import Run, Size
-from benchmarks.validity.worlds import World
-
-SIZES = (
-    Size(training=1000, test=500, effort="quick", samples=450),
-    Size(training=2000, test=2000, effort="standard", samples=360),
-    Size(training=8000, test=8000, effort="standard", samples=130),
-    Size(training=4000, test=20_000, effort="quick", samples=60),
-)
-_SCENARIOS_PER_RUN = (3, 3, 2, 3)
+from benchmarks.validity.designs import DESIGNS, draw_case
+from benchmarks.validity.trial import Record, run_trial
 
 
-def scenarios_of(world: World, size: Size) -> list[Scenario]:
-    """Every world meets every scenario once, at a size that turns with the world. Power is taken at 8,000."""
-    *turning, power = SCENARIOS
-    counts = [count - (other.test == 8000) for other, count in zip(SIZES, _SCENARIOS_PER_RUN, strict=True)]
-    place = SIZES.index(size)
-    start = world.seed * 3 + sum(counts[:place])
-    return [turning[(start + n) % len(turning)] for n in range(counts[place])] + [power] * (size.test == 8000)
+def try_one(name: str, index: int, tuning: bool) -> Record:
+    """A trial that fails is listed in the results, and counts toward no rate."""
+    design, record = DESIGNS[name], {"design": name, "index": index}
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        try:
+            return record | run_trial(draw_case(design, index, tuning), design.named, Path(folder))[0]
+        except Exception as error:
+            traceback.print_exc()
+            return record | {"failed": f"{type(error).__name__}: {error}"}
 
 
-def run_world(world: World, folder: Path, share: float) -> None:
-    missing = [size for size in SIZES if not (folder / f"{world.seed}-{size.test}.parquet").exists()]
-    population = Population(world) if missing else None
-    for size in missing:
-        start = time.process_time()
-        with threadpool_limits(1):
-            run = Run(population, Size(size.training, size.test, size.effort, round(size.samples * share)))
-            cases = [run.search_case(scenario) for scenario in scenarios_of(world, size)]
-            trials = pl.DataFrame(run.trials(cases), infer_schema_length=None)
-        path = folder / f"{world.seed}-{size.test}.parquet"
-        trials.with_columns(world=pl.lit(world.name), test_rows=size.test).write_parquet(
-            path.with_suffix(".part")
-        )
-        path.with_suffix(".part").rename(path)
-        print(f"{world.name}, {size.test:,} test rows: {time.process_time() - start:.0f} s", flush=True)
+def run_rounds(
+    log: Path, names: Iterable[str], rounds: int, tuning: bool, workers: int
+) -> Iterator[pl.DataFrame]:
+    """All the trials so far, after each round that added some, and after the last."""
+    log.parent.mkdir(exist_ok=True)
+    log.touch()
+    done = {(record["design"], record["index"]) for record in _read(log)}
+    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+        for count in range(1, rounds + 1):
+            wanted = [(name, index) for name in names for index in range(count * DESIGNS[name].per_round)]
+            missing = [pool.submit(try_one, *key, tuning) for key in wanted if key not in done]
+            done.update(wanted)
+            for future in missing:
+                line = json.dumps(future.result())
+                with log.open("a") as lines:
+                    print(line, file=lines)
+            if missing or count == rounds:
+                yield pl.DataFrame(_read(log), infer_schema_length=None)
+
+
+def _read(log: Path) -> list[Record]:
+    return [json.loads(line) for line in log.read_text().splitlines()]

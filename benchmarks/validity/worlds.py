@@ -5,23 +5,48 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import polars as pl
 from scipy.optimize import brentq
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from stepthree.analysis.simulation import Simulation
 from stepthree.records.arrays import Floats
 
+_NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
+
 
 @dataclass(frozen=True)
-class Draw:
-    frame: pl.DataFrame
+class Luck:
+    """A shift in the log odds of the outcome that no model could know beforehand."""
+
+    level: float = 0.0
+    """The standard deviation of a shift for everyone alike."""
+    slope: float = 0.0
+    """That of a shift along the direction in which the groups differ."""
+    draws: Floats | None = None
+    """Two standard normal numbers for each row. Without them, outcomes are averaged over all luck."""
+
+
+@dataclass(frozen=True)
+class People:
+    x: Floats
+    forecast: Floats
+    """P(favorable | all that could be known beforehand)."""
     probability: Floats
-    """P(favorable | x)."""
-    protected: Floats
+    """The same, given the luck too."""
+    resemblance: Floats
     """P(protected | x)."""
+    protected: Floats
+    """P(protected | x and the make-up of the row's cluster, pool or area)."""
+    noise: Floats
+    """Standard normal. It is the error of a flawed contested model."""
     outcome: np.ndarray
     group: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray) -> "People":
+        return People(*(values[rows] for values in vars(self).values()))
+
+
+_NO_LUCK = Luck()
 
 
 @dataclass(frozen=True)
@@ -45,27 +70,57 @@ class World:
     score_levels: int | None = None
     """Contested scores are cut into this many tied levels."""
 
-    def draw(self, rows: int, random: np.random.Generator) -> Draw:
-        x = self._features(rows, random)
+    def draw(
+        self,
+        rows: int,
+        random: np.random.Generator,
+        *,
+        lasting: Floats | float = 0.0,
+        makeup: Floats | float = 0.0,
+        luck: Luck = _NO_LUCK,
+        again: People | None = None,
+    ) -> People:
+        """`lasting` is a known shift in the outcome's log odds, and `makeup` one in the group's.
+
+        `again` gives new outcomes to people who keep their features, group and noise.
+        """
+        x = self._features(rows, random) if again is None else again.x
+        logits, lean, group_logits = self._logits(x)
+        resemblance = expit(group_logits)
+        protected = expit(group_logits + makeup) if again is None else again.protected
+        group = random.random(rows) < protected if again is None else again.group
+
+        def chance(shift: Floats | float, share: Floats) -> Floats:
+            if_reference = expit(logits + lasting + shift)
+            return if_reference + share * (expit(logits + lasting + shift - self.zeta) - if_reference)
+
+        shift, forecast = 0.0, chance(0, protected)
+        if luck.level or luck.slope:
+            spread = np.hypot(luck.level, luck.slope * lean)
+            forecast = np.average([chance(n * spread, protected) for n in _NODES], 0, _NODE_WEIGHTS)
+            level, slope = random.standard_normal((2, rows)) if luck.draws is None else luck.draws
+            shift = luck.level * level + luck.slope * slope * lean
+        return People(
+            x=x,
+            forecast=forecast,
+            probability=forecast if luck.draws is None else chance(shift, protected),
+            resemblance=resemblance,
+            protected=protected,
+            noise=random.standard_normal(rows) if again is None else again.noise,
+            outcome=random.random(rows) < chance(shift, group),
+            group=group,
+        )
+
+    def _logits(self, x: Floats) -> tuple[Floats, Floats, Floats]:
+        """The reference group's log odds of a favorable outcome, the group's direction, and its log odds."""
         if self.truth == "paper":
-            probability, protected = Simulation(self.share, self.zeta, self.features, self.seed).truth(x)
-            group, chance = protected.astype(np.int8), probability
-        else:
-            g, lean = self._raw(x)
-            (g_mean, g_spread), (lean_mean, lean_spread), group_offset, offset = self._scales
-            lean = (lean - lean_mean) / lean_spread
-            protected = expit(self.predictability * lean + group_offset)
-            logits = self._mix((g - g_mean) / g_spread, lean) + offset
-            if_reference, if_protected = expit(logits), expit(logits - self.zeta)
-            probability = if_reference + protected * (if_protected - if_reference)
-            group = (random.random(rows) < protected).astype(np.int8)
-            chance = np.where(group, if_protected, if_reference)
-        frame = pl.DataFrame(x, orient="row")
-        if self.inputs == "categorical":
-            frame = (
-                frame.cast(pl.Int8).cast(pl.String).cast(pl.Enum([str(level) for level in range(_LEVELS)]))
-            )
-        return Draw(frame, probability, protected, (random.random(rows) < chance).astype(np.int8), group)
+            probability, protected = Simulation(self.share, 0, self.features, self.seed).truth(x)
+            return logit(probability), protected, logit(protected)
+        g, lean = self._raw(x)
+        (g_mean, g_spread), (lean_mean, lean_spread), group_offset, offset = self._scales
+        lean = (lean - lean_mean) / lean_spread
+        logits = self._mix((g - g_mean) / g_spread, lean) + offset
+        return logits, lean, self.predictability * lean + group_offset
 
     def _features(self, rows: int, random: np.random.Generator) -> Floats:
         shape = (rows, self.features)
@@ -130,7 +185,7 @@ REPORTED = (
     World("steps, weak signal", 220, truth="steps", signal=0.6),
     World("protected group ahead", 221, zeta=-0.5, overlap=-0.4),
 )
-DEVELOPMENT = (
+TUNING = (
     World("paper", 1, share=0.3, zeta=1, truth="paper", features=20),
     World("network", 2),
     World("linear", 3, truth="linear", features=6, signal=2),
@@ -139,3 +194,18 @@ DEVELOPMENT = (
     World("heavy, barely predictable", 6, inputs="heavy", predictability=0.4),
 )
 """Rules were tuned on these, and never on the reported worlds."""
+
+
+def random_world(random: np.random.Generator) -> World:
+    """A population like a lender's or an employer's."""
+    return World(
+        "random",
+        seed=int(random.integers(2**31)),
+        share=random.uniform(0.15, 0.45),
+        zeta=random.uniform(0, 0.7),
+        predictability=random.uniform(1, 3),
+        truth=random.choice(["linear", "network", "steps"]),
+        signal=random.uniform(1, 1.6),
+        rate=random.uniform(0.5, 0.8),
+        features=int(random.integers(5, 11)),
+    )

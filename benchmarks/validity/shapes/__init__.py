@@ -1,0 +1,1 @@
+"""The ways in which a real table departs from independent rows that all have outcomes."""
