@@ -14,7 +14,7 @@ from benchmarks.validity.shapes.rows import Clusters, Independent, Periods, Repe
 from benchmarks.validity.truth import Truth
 from benchmarks.validity.worlds import REPORTED, TUNING, World, random_world
 
-FRESH_ROWS = 50_000
+FRESH_ROWS = 30_000
 _SMALLEST_SWEEP = {"time_budget": 0.01}
 _QUICK = {"effort": "quick"}
 

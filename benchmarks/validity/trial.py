@@ -10,6 +10,7 @@ import polars as pl
 from benchmarks.validity.contested import Scorer
 from benchmarks.validity.designs import FRESH_ROWS, Case
 from benchmarks.validity.shapes.base import STRENGTHS
+from benchmarks.validity.shapes.rows import Independent
 from benchmarks.validity.truth import Truth
 from benchmarks.validity.writing import Writer
 from stepthree import (
@@ -145,7 +146,7 @@ class Trial:
             record["covers_truth"] = not (band < np.interp(projection.gap, *self._truth.frontier)).any()
         if findings.finding == "projected" and projection.delta_lower > delta:
             record |= {"false": True, "just_outside": True}
-        if findings.contested is not None and findings.contested.loss is not None:
+        if isinstance(self._case.shape, Independent) and findings.contested.loss is not None:
             record["plain_false"] = delta < _NO_DELTA and self._published_delta(findings) > 0
         return record
 

@@ -1,6 +1,6 @@
 """What is true of a model on fresh rows. None of the product's estimators is used here.
 
-Figures are expectations over each row's outcome and group, so 50,000 rows leave little error.
+Figures are expectations over each row's outcome and group, so 30,000 rows leave little error.
 """
 
 from dataclasses import dataclass

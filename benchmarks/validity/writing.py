@@ -88,6 +88,6 @@ class Writer:
             elif named:
                 written = (680 + 60 * values).round() if place == 0 else (10 * place + 3 * values).round(2)
             else:
-                written = values.round(3)
+                written = values.round(2)
             columns[_LENDING[place] if named else f"x{place}"] = written
         return columns
