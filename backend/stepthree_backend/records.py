@@ -7,7 +7,6 @@ from uuid import UUID
 from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
-from stepthree.records.errors import Asked
 from stepthree.records.reading import ReadOptions
 from stepthree.records.settings import Performance
 from stepthree.records.units import Grid, Point
@@ -35,17 +34,6 @@ class Check(Record):
     """The workers that were alive. With none, the estimate is for one."""
     reading: str | None = None
     """A fingerprint of the tables as they were read. Send it with the start, to run on these very rows."""
-
-
-class ValuesQuestion(Record):
-    """A review's ValuesQuestionError, on its way from the worker to the request."""
-
-    asks: str
-    remedy: str
-    kind: Asked
-    column: str
-    values: tuple[str, ...]
-    others: tuple[str, ...]
 
 
 class InputTable(Record):

@@ -114,7 +114,7 @@ def obtain_check(actor: Actor, declared: Declared, patience: float | None) -> Ch
             return check_of(deployment, kept.result, declared.inputs)
         if kept and kept.error:  # With neither, another request has asked for it anew.
             if kept.question:
-                raise ValuesQuestionError(**dict(kept.question))
+                raise ValuesQuestionError(kept.question, kept.error)
             raise InputError(kept.error) if kept.is_bad_input else JobFailedError(kept.error)
 
 

@@ -19,7 +19,7 @@ def queue_reading(db: Session, dataset: Dataset) -> None:
 
 
 def queue_review(db: Session, review: KeptReview) -> None:
-    review.error = None
+    review.error = review.question = None
     db.flush()
     db.execute(delete(Job).where(Job.review_id == review.id))
     db.add(Job(case_id=review.case_id, review_id=review.id, kind="review", key="review"))

@@ -25,7 +25,7 @@ from stepthree_backend.models.cases import Case
 from stepthree_backend.models.datasets import READER, Dataset
 from stepthree_backend.models.jobs import Job
 from stepthree_backend.models.reviews import KeptReview
-from stepthree_backend.records import Check, TrainedPoint, ValuesQuestion
+from stepthree_backend.records import Check, TrainedPoint
 
 Transition = Callable[[Session, Case, Job], None]
 """Writes the end of an attempt, under the case's lock."""
@@ -96,8 +96,7 @@ def concluded(store: FileStore, finding: Finding, files: Mapping[str, Sealed]) -
 
 def failure(cause: str | InputError) -> Transition:
     """An InputError is the user's to mend."""
-    # A message may quote a cell, and PostgreSQL cannot store a NUL.
-    message = str(cause).replace("\0", "").encode(errors="replace").decode()[:4000]
+    message = _storable(str(cause))
 
     def apply(db: Session, case: Case, job: Job) -> None:
         job.state = "stopped"
@@ -106,9 +105,8 @@ def failure(cause: str | InputError) -> Transition:
         elif job.review_id:
             review = db.get_one(KeptReview, job.review_id)
             review.error, review.is_bad_input = message, isinstance(cause, InputError)
-            review.question = (
-                ValuesQuestion(**vars(cause)) if isinstance(cause, ValuesQuestionError) else None
-            )
+            if isinstance(cause, ValuesQuestionError):
+                review.question, review.error = cause.question, _storable(cause.remedy)
         else:
             dataset = db.get_one(Dataset, job.dataset_id)
             dataset.state, dataset.error, dataset.reader = "failed", message, READER
@@ -144,3 +142,8 @@ def _end_step(db: Session, analysis: Analysis, job: Job) -> None:
     if db.scalar(select(Job.id).where(own, Job.state != "done").limit(1)) is None:
         plans = db.execute(select(func.count()).where(own, Job.kind == "plan")).scalar_one()
         queue_steps(db, analysis, [Job(kind="plan", key=str(plans + 1))])
+
+
+def _storable(message: str) -> str:
+    """A message may quote a cell, and PostgreSQL cannot store a NUL."""
+    return message.replace("\0", "").encode(errors="replace").decode()[:4000]

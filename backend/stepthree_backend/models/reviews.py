@@ -4,10 +4,11 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from stepthree.records.errors import ValuesQuestion
 from stepthree.records.review import Review
 from stepthree.records.settings import Settings
 from stepthree_backend.database import Base, RecordText, utc_now
-from stepthree_backend.records import InputTables, ValuesQuestion
+from stepthree_backend.records import InputTables
 
 
 class KeptReview(Base):
@@ -30,6 +31,7 @@ class KeptReview(Base):
     is_bad_input: Mapped[bool] = mapped_column(default=False)
     """Whether the error is a refusal of the tables or the settings."""
     question: Mapped[ValuesQuestion | None] = mapped_column(RecordText(ValuesQuestion))
+    """Where the refusal is a question. The error is then its remedy."""
 
 
 class ReviewedReading(Base):

@@ -77,11 +77,11 @@ def _show(
     refusal: Refusal | None = None,
     **more: Any,
 ) -> Response:
-    context = {"case": get_case(actor, case_id), "analysis": analysis, "specs": _SPECS}
-    return render(
-        request,
-        "cases/filing.html",
-        refusal,
-        **context,
-        **{"saved": False, "entry": None, "theirs": {}} | more,
-    )
+    context: dict[str, Any] = {
+        "analysis": analysis,
+        "specs": _SPECS,
+        "saved": False,
+        "entry": None,
+        "theirs": {},
+    }
+    return render(request, "cases/filing.html", refusal, case=get_case(actor, case_id), **context | more)
