@@ -31,6 +31,8 @@ def preview(
     typer.echo(f"SHA-256 {source.sha256}")
     for note in source.notes:
         typer.echo(note)
+    for wording in found.skipped:
+        typer.echo(f"    {wording}")
     width = min(32, max(len(quoted(column.name)) for column in found.columns))
     typer.echo(f"\n{'column':<{width}}  {'kind':<10}  {'blank':>9}  {'distinct':>9}  values")
     for column in found.columns:
@@ -44,7 +46,7 @@ def preview(
 def _values(column: ColumnProfile) -> str:
     if column.kind == "embedding":
         return ""
-    if column.minimum is not None and column.distinct > 4:
+    if column.minimum is not None and column.distinct > 4 and not column.clock_parts:
         return f"{column.minimum:.12g} to {column.maximum:.12g}"
     shown = [f"{quoted(entry.value, 24)} ({entry.rows:,})" for entry in column.common[:4]]
     return listed([*shown, f"{column.distinct - 4:,} more"] if column.distinct > 4 else shown)

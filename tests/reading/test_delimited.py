@@ -91,12 +91,15 @@ def test_a_variant_gives_the_clean_cells(tmp_path, variant):
     assert [column.kind for column in table.preview.columns] == kinds.split()
 
 
-def test_whatever_is_skipped_is_noted(tmp_path):
+def test_whatever_is_skipped_is_noted_and_quoted_in_the_preview_alone(tmp_path):
     rows = [["Hiring report"], *CLEAN[:9], HEADER, *CLEAN[9:], ["Total", *EMPTY[2:], "17"]]
-    notes = " ".join(read(tmp_path, rows).preview.source.notes)
-    assert 'line 1 ("Hiring report")' in notes
-    assert "repeats of the header: 1 row" in notes
-    assert '"Total 17"' in notes
+    preview = read(tmp_path, rows).preview
+    assert preview.source.notes[2:] == (
+        "Skipped as a title or a further header: line 1.",
+        "Skipped as repeats of the header: 1 row.",
+        "Skipped as totals or notes below the table: 1 row.",
+    )
+    assert preview.skipped == ('Line 1: "Hiring report"', 'Below the table: "Total 17"')
 
 
 @pytest.mark.parametrize("above", ["", "|1x3 a remark\n"])
@@ -123,6 +126,13 @@ def test_a_table_of_words_alone_keeps_its_header_or_lack_of_one(tmp_path):
 @pytest.mark.parametrize("word", ["−6°", "Ñ", "山田", "½ €"])
 def test_valid_utf_8_is_never_taken_for_another_encoding(tmp_path, word):
     assert cells(read(tmp_path, f"a,b\n{word},1\nx,2\n"), "a") == [word, "x"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("rows", [1, 300_000])
+def test_the_whole_file_decides_its_encoding(tmp_path, encoding, rows):
+    content = ("é,b\n" * (rows == 1) or "a,b\n") + "x,1\n" * rows + "Muñoz,2\n"
+    assert contents(read(tmp_path, content.encode(encoding)))[-1] == ["Muñoz", "2"]
 
 
 def test_years_may_be_column_names(tmp_path):
@@ -193,7 +203,6 @@ def test_line_numbers_count_titles_empty_lines_and_line_breaks_in_cells(tmp_path
         (TEXT.replace("Reno", '"Reno', 1), {}, r"line \d+ has a quotation mark"),
         (as_text([HEADER[1:], *CLEAN[1:]]), {}, "has 8 names, but most rows have 9"),
         (TEXT.encode("cp1252"), {"encoding": "utf-8"}, "Line 2 is not valid utf-8"),
-        (b"a,b\n" + b"x,1\n" * 300_000 + b"\xe9,1\n", {}, "Line 300,002 is not valid utf-8"),
         (TEXT, {"encoding": "klingon"}, "no encoding"),
         (TEXT, {"encoding": "zlib"}, "no encoding"),
         (TEXT, {"separator": "||"}, "one character"),

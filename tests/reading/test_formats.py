@@ -1,7 +1,9 @@
 """Workbooks, Parquet, statistical files and archives; and the limits."""
 
+import bz2
 import gzip
 import io
+import lzma
 import subprocess
 import sys
 import zipfile
@@ -82,6 +84,8 @@ FORMATS = {
     "parquet": lambda: parquet(FRAME),
     "parquet of 32 bits": lambda: parquet(FRAME.cast({"score": pl.Float32, "race": pl.Categorical})),
     "gzip": lambda: gzip.compress(TEXT.encode()),
+    "bzip2": lambda: bz2.compress(TEXT.encode()),
+    "xz": lambda: lzma.compress(TEXT.encode()),
     "zip": lambda: zipped({"d/a.csv": TEXT, "__MACOSX/._a.csv": "x", ".DS_Store": "x", "README.txt": "x"}),
     "zip of a workbook": lambda: zipped({"a.xlsx": workbook({"Data": TYPED})}),
 }

@@ -7,13 +7,24 @@ import polars as pl
 
 from stepthree.reading.dates import DATE_PATTERN, read_dates
 from stepthree.reading.numbers import Notation, read_numbers
-from stepthree.reading.spelling import BLANKS, DOUBTFUL_BLANKS, EXACT_DIGITS, finite, fold, spell, tidy
+from stepthree.reading.spelling import (
+    DOUBTFUL_BLANKS,
+    EXACT_DIGITS,
+    finite,
+    fold,
+    means_blank,
+    spell,
+    spell_clock,
+    tidy,
+)
 from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind
 from stepthree.records.wording import listed, quoted
 
 MAX_ENUM_VALUES = 10_000
 _PROBE = 1_000
+_COUNTER_SPAN = 1.25
+"""A counter of rows is still one when a fifth of them have been removed."""
 _ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|uid|uuid|uli|ssn|identifier)$|^id[^a-z])|[a-z]I[dD]$")
 _CODE = rf"^(?:0[0-9]+|[0-9]{{{EXACT_DIGITS + 1},}})$"
 """Digits that would not survive as a number: a leading zero, or too many of them."""
@@ -27,6 +38,9 @@ class Cleaned:
     kind: ColumnKind
     notes: tuple[str | None, ...] = ()
     doubt: str | None = None
+    is_percent: bool = False
+    clock_parts: int = 0
+    uncalculated: int = 0
 
 
 def clean(
@@ -57,7 +71,7 @@ def clean(
     ):
         values = values.cast(pl.Enum(values.drop_nulls().unique().sort()))
     placed = values.gather(_places(cells, counts["raw"]))
-    if cleaned.kind == "number" and kind is None and placed.dtype == pl.Float64:
+    if cleaned.kind == "number" and kind is None and placed.dtype == pl.Float64 and not cleaned.clock_parts:
         cleaned = replace(cleaned, kind=_number_kind(name, placed))
     return replace(cleaned, cells=placed)
 
@@ -87,7 +101,7 @@ def _basic(cells: pl.Series) -> pl.Series:
             else cells.dt.replace_time_zone(None).cast(pl.Datetime("ms"))
         )
     if cells.dtype == pl.Duration:
-        return cells.dt.total_milliseconds() / 1000
+        return spell_clock(cells.dt.total_milliseconds() / 1000, 3)
     if cells.dtype.is_integer() and (cells.cast(pl.Float64).abs() < 10**EXACT_DIGITS).all():
         return cells.cast(pl.Float64)
     # Through text, a 32-bit 0.7 stays 0.7 and still meets a cutoff of 0.7.
@@ -103,7 +117,7 @@ def _plain(cells: pl.Series, notation: Notation) -> pl.Series | None:
     numbers = finite(cells.cast(pl.Float64, strict=False))
     if numbers.null_count() > cells.null_count():
         failed = cells.filter(numbers.is_null()).drop_nulls().unique()
-        if not tidy(failed).str.to_lowercase().is_in(BLANKS).all():
+        if not means_blank(tidy(failed)).all():
             return None
     if numbers.null_count() == len(numbers):
         return None
@@ -114,13 +128,16 @@ def _plain(cells: pl.Series, notation: Notation) -> pl.Series | None:
 
 
 def _number_kind(name: str, numbers: pl.Series) -> ColumnKind:
-    """Whole numbers are identifiers when they are named so, or when they count the rows."""
-    first = numbers.head(_PROBE).drop_nulls()
-    if len(first) < 20 or not (first == first.floor()).all():
+    """Whole numbers are identifiers when they are named so, or when they count the rows, in any order."""
+    first, count = numbers.head(_PROBE), numbers.count()
+    if count < 20 or not (first == first.floor()).all():
         return "number"
-    if (_ID_NAME.search(name) and first.n_unique() > len(first) / 20) or (first.diff() == 1).all():
-        return "identifier"
-    return "number"
+    if _ID_NAME.search(name):
+        identifies = numbers.drop_nulls().n_unique() > min(count, _PROBE) / 20
+    else:
+        span = numbers.to_frame().select(pl.first().max() - pl.first().min() + 1).item()
+        identifies = count <= span <= _COUNTER_SPAN * count and numbers.drop_nulls().n_unique() == count
+    return "identifier" if identifies and (numbers == numbers.floor()).all() else "number"
 
 
 def _clean_values(
@@ -130,7 +147,7 @@ def _clean_values(
     text = tidy(raw).str.replace(r'^=?"([^"]*)"$', "${1}")
     lower = text.str.to_lowercase()
     doubtful = lower.is_in(DOUBTFUL_BLANKS)
-    blank = lower.is_in(BLANKS) | doubtful
+    blank = means_blank(text) | doubtful
     filled = text.set(blank, None)
     typed = None
     if kind in (None, "date"):
@@ -192,11 +209,14 @@ def _as_numbers(
         )
     if not forced and _share(rows, numbers.values, text) <= 0.5 and count <= max(4, len(words)):
         return None
+    read = Cleaned(
+        numbers.values, "number", (numbers.note,), numbers.doubt, numbers.is_percent, numbers.clock_parts
+    )
     if not len(words):
-        return Cleaned(numbers.values, "number", (numbers.note,), numbers.doubt)
+        return read
     cells = spell(numbers.values).fill_null(_merge_spellings(others))
     kept = f"Kept beside the numbers, as values of their own: {listed(map(quoted, words.head(100)), most=6)}."
-    return Cleaned(cells, "number", (numbers.note, kept), numbers.doubt)
+    return replace(read, cells=cells, notes=(numbers.note, kept))
 
 
 def _as_words(name: str, text: pl.Series, rows: pl.Series, kind: ColumnKind | None) -> Cleaned:

@@ -26,6 +26,7 @@ _ORDERS = {
 DATE_PATTERN = re.sub(r"\?<\w+>", "?:", f"(?i)^(?:{'|'.join((*_CERTAIN, *_ORDERS.values()))}){_TIME}$")
 """Whatever is shaped like a date, in a form that both polars and `re` accept."""
 
+_SET_THE_ORDER = "Set the date order (--date-order)."
 _CENTURY_TURNS_AT = 30
 """As in Excel: 29 is 2029, and 30 is 1930."""
 
@@ -50,10 +51,10 @@ def read_dates(text: pl.Series, order: str | None) -> Dates:
     only_month = text.filter(month_first.is_not_null() & day_first.is_null())
     either = text.filter(day_first != month_first)
     if order is None and len(only_day) and len(only_month):
-        doubt = f"It has both {quoted(only_day[0])} and {quoted(only_month[0])}. Set the date order."
+        doubt = f"It has both {quoted(only_day[0])} and {quoted(only_month[0])}. {_SET_THE_ORDER}"
         return Dates(values.fill_null(day_first).fill_null(month_first), doubt=doubt)
     if order is None and len(either) and not len(only_day) and not len(only_month):
-        doubt = f"{quoted(either[0])} may have the day or the month first. Set the date order."
+        doubt = f"{quoted(either[0])} may have the day or the month first. {_SET_THE_ORDER}"
         return Dates(values.fill_null(day_first), doubt=doubt)
     order = order or ("day-first" if len(only_day) else "month-first")
     ordered = day_first if order == "day-first" else month_first

@@ -10,7 +10,7 @@ from stepthree.reading import limits
 from stepthree.reading.cleaning import Cleaned, clean
 from stepthree.reading.formats.raw import RawColumn, RawTable
 from stepthree.reading.numbers import Notation
-from stepthree.reading.spelling import BLANKS
+from stepthree.reading.spelling import means_blank
 from stepthree.reading.table import find_name
 from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind
@@ -90,7 +90,7 @@ def _as_vectors(cells: pl.Series) -> pl.Series:
         text = cells.cast(pl.String).str.strip_chars()
         if text.str.contains("...", literal=True).any():
             raise InputError('its lists were cut short with "...". Export them in full, or as Parquet.')
-        cells = text.set(text.str.to_lowercase().is_in(BLANKS), None).str.extract_all(r"[^\s,\[\]]+")
+        cells = text.set(means_blank(text), None).str.extract_all(r"[^\s,\[\]]+")
     lengths = cells.list.len()
     cells = cells.gather(pl.int_range(len(cells), eager=True).set(lengths.fill_null(0) == 0, None))
     sizes = lengths.filter(lengths > 0).unique().sort()

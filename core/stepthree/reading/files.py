@@ -1,9 +1,9 @@
 """A file as a table. The file itself is only ever read."""
 
 import hashlib
-import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,66 +12,109 @@ import polars as pl
 from stepthree.reading import limits
 from stepthree.reading.cleaning import Cleaned, clean
 from stepthree.reading.embeddings import gather_embeddings, holds_lists, lists_as_text, read_embedding
-from stepthree.reading.formats.opening import open_table
+from stepthree.reading.formats.opening import open_table, read_within_limits
 from stepthree.reading.formats.raw import RawColumn, RawTable
 from stepthree.reading.formats.rows import keep_data_rows
 from stepthree.reading.numbers import Notation
 from stepthree.reading.profiling import LONGEST_SHOWN, profile
-from stepthree.reading.spelling import spell
+from stepthree.reading.spelling import UNCALCULATED, spell
 from stepthree.reading.table import Column, Table, find_name, missing_column
 from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind, Preview, ReadOptions, Source
-from stepthree.records.wording import listed, quoted
+from stepthree.records.wording import counted, listed, quoted
 
 FIRST_ROWS = 10
 _AS_FOUND = ReadOptions()
 
 
-def read_table(path: Path | str, options: ReadOptions = _AS_FOUND, *, name: str | None = None) -> Table:
-    """Reads any supported file, or raises InputError. `name` is the user's name for a stored file."""
-    return _read(Path(path), options, name or Path(path).name, every_kind=True)
+def read_table(
+    path: Path | str | bytes, options: ReadOptions = _AS_FOUND, *, name: str | None = None
+) -> Table:
+    """Reads any supported file, or its bytes, or raises InputError. `name` is the user's name for it."""
+    if isinstance(path, bytes):
+        limits.check_bytes(len(path))
+        return _read(path, options, name or "table", every_kind=True)
+    name = _printable(name or Path(path).name)
+    return _read(_content(Path(path), name), options, name, every_kind=True)
 
 
-def read_beside(path: Path, main: Table, *, same_layout: bool) -> Table:
-    """Reads a test table or a table of scores with those of the main table's options that carry over."""
-    options = main.preview.source.options
-    own: dict[str, object] = {"sheet": None}
-    if not same_layout or options.header_row:
+def read_beside(
+    path: Path, main: Table, *, same_layout: bool, sheet: str | None = None, holding: str | None = None
+) -> Table:
+    """Reads a test table or a table of scores with those of the main table's options that carry over.
+
+    With no sheet named, it is the one sheet that has the column `holding`, other than the main table's own.
+    """
+    source, name = main.preview.source, _printable(path.name)
+    own: dict[str, object] = {}
+    if not same_layout or source.options.header_row:
         own["header_row"] = None
     if not same_layout:
         own["separator"] = None
+
+    def read(sheet: str | None) -> Table:
+        return _read(
+            content, source.options.model_copy(update=own | {"sheet": sheet}), name, every_kind=False
+        )
+
+    def serves(table: Table) -> bool:
+        found = table.preview.source
+        is_main = (found.sha256, found.sheet) == (source.sha256, source.sheet)
+        return holding is None or (table.find(holding) is not None and not is_main)
+
     try:
-        return _read(path, options.model_copy(update=own), path.name, every_kind=False)
+        content = _content(path, name)
+        table = read(sheet)
+        if sheet is not None or serves(table):
+            return table
+        others = []
+        for other in table.preview.sheets:
+            with suppress(InputError):  # An empty sheet, or one of remarks.
+                others += filter(serves, [read(other)])
+        if len(others) > 1:
+            sheets = listed((quoted(str(other.preview.source.sheet)) for other in others), "or")
+            raise InputError(f"Several sheets have {quoted(str(holding))}. Choose {sheets} (--scores-sheet).")
+        return others[0] if others else table
     except InputError as error:
-        raise InputError(f"In {quoted(path.name)}: {error}") from None
+        raise InputError(f"In {quoted(name)}: {error}") from None
 
 
 def read_like(path: Path, options: ReadOptions, kinds: dict[str, ColumnKind]) -> Table:
     """Reads new rows with the kinds of an earlier table's columns: a few rows alone may suggest others."""
     unsaid = {name: kind for name, kind in kinds.items() if not find_name(name, list(options.kinds))}
-    return _read(path, options, path.name, every_kind=True, expected=unsaid)
+    name = _printable(path.name)
+    return _read(_content(path, name), options, name, every_kind=True, expected=unsaid)
+
+
+def _printable(name: str) -> str:
+    """A name from the command line may hold bytes that are not text in this locale."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _content(path: Path, name: str) -> bytes:
+    try:
+        if not path.is_file():
+            raise InputError(f"There is no file {quoted(str(path), 200)}. Check the path.")
+        limits.check_bytes(path.stat().st_size)
+        with path.open("rb") as file:
+            return read_within_limits(file)
+    except OSError as error:
+        raise InputError(
+            f"{quoted(name)} cannot be opened: {error.strerror}. Check its permissions."
+        ) from None
 
 
 def _read(
-    path: Path,
+    content: bytes,
     options: ReadOptions,
     name: str,
     every_kind: bool,
     expected: dict[str, ColumnKind] | None = None,
 ) -> Table:
-    # A name from the command line may hold bytes that are not text in this locale.
-    name = name.encode(errors="surrogateescape").decode(errors="replace")
-    try:
-        if not path.is_file():
-            raise InputError(f"There is no file {quoted(str(path), 200)}. Check the path.")
-        limits.check_bytes(path.stat().st_size)
-        path.open("rb").close()
-    except OSError as error:
-        raise InputError(
-            f"{quoted(name)} cannot be opened: {error.strerror}. Check its permissions."
-        ) from None
-    with tempfile.TemporaryDirectory(prefix="stepthree-") as scratch:
-        raw = open_table(path, options, Path(scratch))
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(hashlib.sha256, content)
+        raw = open_table(content, options, (expected or {}) | options.kinds)
+    del content
     ragged = keep_data_rows(raw) if raw.columns else ()
     if not raw.columns or len(raw.columns[0].cells) == len(ragged):
         raise InputError(
@@ -87,11 +130,13 @@ def _read(
 
     def finish(column: RawColumn) -> Column:
         try:
-            cleaned = _clean(column, kinds.get(column.name), notation, options.date_order)
+            cleaned = _clean(column, kinds.get(column.name, column.kind), notation, options.date_order)
         except InputError:
             if column.name in insisted or column.name not in kinds:
                 raise
             cleaned = _clean(column, None, notation, options.date_order)
+        if options.uncalculated is None:
+            cleaned = _doubting_formulas(column.cells, cleaned)
         column.cells = cleaned.cells  # Frees the text.
         if column.labels and column.name not in kinds:
             codes = spell(cleaned.cells.drop_nulls().unique())
@@ -100,16 +145,16 @@ def _read(
         return Column(profile(column.name, cleaned, column.labels, column.note), cleaned.cells)
 
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        digest = pool.submit(_sha256, path)
         columns = list(pool.map(finish, raw.columns))
     rows = len(columns[0].cells)
     source = Source(
         name=name,
-        sha256=digest.result(),
+        sha256=digest.result().hexdigest(),
         rows=rows,
         options=options,
         notes=tuple(raw.notes),
         ragged_rows=ragged,
+        sheet=raw.sheet,
     )
     first = (column.shown(column.cells.head(FIRST_ROWS)).str.head(LONGEST_SHOWN) for column in columns)
     preview = Preview(
@@ -117,6 +162,7 @@ def _read(
         columns=tuple(column.profile for column in columns),
         first_rows=tuple(zip(*first, strict=True)),
         sheets=raw.sheets,
+        skipped=tuple(raw.skipped),
     )
     return Table.of(preview, [column.cells for column in columns])
 
@@ -128,9 +174,15 @@ def _clean(column: RawColumn, kind: ColumnKind | None, notation: Notation, order
     return clean(column.name, cells, kind, notation, order)
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _doubting_formulas(cells: pl.Series, cleaned: Cleaned) -> Cleaned:
+    if cells.dtype != pl.String or not (count := int((cells == UNCALCULATED).sum())):
+        return cleaned
+    doubt = (
+        f"It has {counted(count, 'formula')} that the workbook never calculated. Give a copy that a "
+        "spreadsheet program has recalculated, or say what uncalculated formulas count as "
+        "(--uncalculated blank, or --uncalculated stored)."
+    )
+    return replace(cleaned, doubt=doubt, uncalculated=count)
 
 
 def _settle_names(raw: RawTable) -> None:

@@ -1,17 +1,15 @@
-"""Numbers as people write them: 1,234.5, 1.234,5, $40, (12), 45%."""
+"""Numbers as people write them: 1,234.5, 1.234,5, $40, (12), 45%, 14:00."""
 
 import re
 from dataclasses import dataclass
 
 import polars as pl
 
-from stepthree.reading.spelling import plain_numbers
+from stepthree.reading.spelling import clock_numbers, plain_numbers
 from stepthree.records.numerals import BARING, CURRENCY, THOUSANDS, Mark, bare_pattern
 from stepthree.records.wording import quoted
 
-PERCENT_NOTE = "Percent signs are dropped: 45% is read as 45."
-
-_SET_THE_MARK = "Set the decimal mark to a point or a comma."
+_SET_THE_MARK = "Set the decimal mark to a point or a comma (--decimal)."
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,17 @@ class Numbers:
     """Null where a cell is no number."""
     note: str | None = None
     doubt: str | None = None
+    is_percent: bool = False
+    clock_parts: int = 0
 
 
 def read_numbers(text: pl.Series, notation: Notation) -> Numbers:
     """Each column's own cells decide its decimal mark; where they cannot, the file's notation does."""
+    clocks = clock_numbers(text)
     bare = _bare(text)
     point, comma = _parse(bare, "."), _parse(bare, ",")
+    if clocks.count() >= max(1, point.count()):
+        return _read_clocks(text, clocks, point)
     mark, doubt = (notation.mark, None) if notation.declared else _decide(text, point, comma, notation)
     values = comma if mark == "," else point
     if doubt:
@@ -47,7 +50,7 @@ def read_numbers(text: pl.Series, notation: Notation) -> Numbers:
     if mark == "," and written.str.contains("[.,]").any():
         notes.append("The comma is read as the decimal mark.")
     if percent.any():
-        notes.append(PERCENT_NOTE)
+        notes.append("Percent signs are dropped: 45% is read as 45.")
         others = values.drop_nulls().filter(~percent).abs()
         if others.is_between(0, 1, closed="none").any() and (others <= 1).all():
             doubt = (
@@ -57,7 +60,19 @@ def read_numbers(text: pl.Series, notation: Notation) -> Numbers:
     currencies = written.str.extract(f"({CURRENCY})").drop_nulls().unique().sort()
     if len(currencies):
         notes.append(f"Currency signs are dropped: {', '.join(currencies)}.")
-    return Numbers(values, " ".join(notes) or None, doubt)
+    return Numbers(values, " ".join(notes) or None, doubt, is_percent=percent.any())
+
+
+def _read_clocks(text: pl.Series, clocks: pl.Series, plain: pl.Series) -> Numbers:
+    """A plain number among them could be in any unit, unless it is 0."""
+    parts = 3 if (text.filter(clocks.is_not_null()).str.count_matches(":") == 2).any() else 2
+    example = "0:14:00" if parts == 3 else "14:00"
+    note = f"Times count in the unit of their last part: {example} is 840. Write a cutoff either way."
+    others = text.filter(plain != 0)
+    doubt = None
+    if len(others):
+        doubt = f"It has both times and plain numbers, such as {quoted(others[0])}. Set its kind (--kind)."
+    return Numbers(clocks.fill_null(plain), note, doubt, clock_parts=parts)
 
 
 def infer_notation(columns: list[pl.Series], separator: str | None) -> Notation:

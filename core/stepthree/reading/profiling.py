@@ -3,7 +3,7 @@
 import polars as pl
 
 from stepthree.reading.cleaning import Cleaned
-from stepthree.reading.spelling import plain_numbers, spell
+from stepthree.reading.spelling import plain_numbers, spell_shown
 from stepthree.records.reading import ColumnProfile, ValueCount
 
 COMMON_VALUES = 50
@@ -26,7 +26,7 @@ def profile(name: str, cleaned: Cleaned, labels: dict[str, str], file_note: str 
     else:
         counts = cells.value_counts(name="rows")
     common = _commonest(counts)
-    shown = spell(common["value"]).replace(labels).str.head(LONGEST_SHOWN)
+    shown = spell_shown(common["value"], labels, cleaned.clock_parts).str.head(LONGEST_SHOWN)
     low = high = None
     if cleaned.kind == "number":
         numbers = cells if cells.dtype.is_float() else plain_numbers(cells.unique().cast(pl.String))
@@ -45,6 +45,9 @@ def profile(name: str, cleaned: Cleaned, labels: dict[str, str], file_note: str 
         note=" ".join(filter(None, (cleaned.doubt, *cleaned.notes, file_note))) or None,
         labels=labels,
         doubt=cleaned.doubt,
+        uncalculated=cleaned.uncalculated,
+        is_percent=cleaned.is_percent,
+        clock_parts=cleaned.clock_parts,
     )
 
 

@@ -7,8 +7,7 @@ from typing import Self
 
 import polars as pl
 
-from stepthree.reading.numbers import PERCENT_NOTE
-from stepthree.reading.spelling import MILLISECONDS_A_DAY, fold, plain_numbers, spell
+from stepthree.reading.spelling import MILLISECONDS_A_DAY, fold, match_key, plain_numbers, spell, spell_shown
 from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnProfile, Preview
 from stepthree.records.wording import listed, quoted
@@ -29,7 +28,7 @@ class Column:
 
     @property
     def is_percent(self) -> bool:
-        return PERCENT_NOTE in (self.profile.note or "")
+        return self.profile.is_percent
 
     def numbers(self) -> pl.Series:
         """The cells as numbers, dates as days since 1970; null for blanks and words."""
@@ -38,8 +37,28 @@ class Column:
         return self.cells if self.cells.dtype.is_float() else plain_numbers(self.cells.cast(pl.String))
 
     def shown(self, cells: pl.Series) -> pl.Series:
-        """Some of this column's cells as the user knows them: by their labels, where the file has any."""
-        return spell(cells).replace(self.profile.labels) if self.profile.labels else spell(cells)
+        """Some of this column's cells, or numbers on its scale, as the user knows them."""
+        return spell_shown(cells, self.profile.labels, self.profile.clock_parts)
+
+    def canonical(self) -> pl.Series:
+        """Each cell as text that stays the same when the table is sorted or saved in another format."""
+        if self.profile.kind == "embedding":
+            return _to_six_digits(self.cells.arr.first())
+        distinct = self.cells.drop_nulls().unique()
+        if distinct.dtype.is_float() and not self.profile.labels:
+            keys = _to_six_digits(distinct)
+        else:
+            keys = match_key(self.shown(distinct))
+            keys = (
+                _to_six_digits(plain_numbers(keys))
+                .zip_with(keys.str.contains(r"^-?\d*\.\d"), keys)
+                .fill_null(keys)
+            )
+        return self.cells.replace_strict(distinct, keys, default=None, return_dtype=pl.String)
+
+    def require_calculated(self) -> None:
+        if self.profile.uncalculated:
+            self.require_certain()
 
     def require_certain(self) -> None:
         if self.profile.doubt:
@@ -54,7 +73,9 @@ class Column:
 
     def followed_by(self, other: "Column") -> "Column":
         """This column with a test table's cells below it, respelled to agree with its own."""
-        profile = self.profile.model_copy(update={"doubt": self.profile.doubt or other.profile.doubt})
+        doubt = self.profile.doubt or other.profile.doubt
+        uncalculated = self.profile.uncalculated + other.profile.uncalculated
+        profile = self.profile.model_copy(update={"doubt": doubt, "uncalculated": uncalculated})
         if self.cells.dtype == other.cells.dtype:
             return Column(profile, pl.concat([self.cells, other.cells]))
         if "embedding" in (self.profile.kind, other.profile.kind):
@@ -115,6 +136,13 @@ class Table:
         """Reads the preview alone. Columns are read when they are asked for, so the file must stay."""
         preview = Preview.model_validate_json(pl.read_parquet_metadata(path)[_PREVIEW_KEY])
         return cls(preview, pl.scan_parquet(path, glob=False, hive_partitioning=False))
+
+
+def _to_six_digits(numbers: pl.Series) -> pl.Series:
+    """Whole numbers stay whole. Others go through 32 bits, which is all that Stata usually keeps."""
+    numbers = numbers.cast(pl.Float64)
+    rounded = numbers.cast(pl.Float32).cast(pl.Float64).round_sig_figs(6)
+    return spell(numbers.zip_with((numbers == numbers.floor()).fill_null(False), rounded))
 
 
 def find_name(name: str, names: list[str]) -> str | None:

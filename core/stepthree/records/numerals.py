@@ -25,6 +25,8 @@ BARING = (
     (r"^\(([^-+]+)\)$|^([^-+]+)-$", r"-\1\2"),
 )
 """Replacements that drop currency and percent signs, and write any negative with a leading minus."""
+CLOCK = r"^(-?)([0-9]{1,6}):(?:([0-5][0-9]):)?([0-5][0-9](?:\.[0-9]+)?)$"
+"""A time or a duration, which counts in the unit of its last part: 14:00 and 0:14:00 are both 840."""
 MOST_COUNTED = 10**15
 _LONGEST = 1_000
 
@@ -40,6 +42,10 @@ def parse_number(text: str, mark: Mark = ".") -> Decimal | None:
     if len(text) > _LONGEST:
         return None
     bare = unicodedata.normalize("NFKC", text).strip()
+    if clock := re.fullmatch(CLOCK, bare):
+        sign, first, middle, last = clock.groups()
+        whole = int(first) * 60 + int(middle) if middle else int(first)
+        return (whole * 60 + Decimal(last)) * (-1 if sign else 1)
     for pattern, replacement in BARING:
         bare = re.sub(pattern, replacement, bare)
     if not re.fullmatch(bare_pattern(mark), bare):
@@ -49,7 +55,7 @@ def parse_number(text: str, mark: Mark = ".") -> Decimal | None:
 
 
 def read_number(text: str, what: str) -> float:
-    """A number that a user typed, such as 0.5, 50,000, $40 or 1e8. `what` starts the message."""
+    """A number that a user typed, such as 0.5, 50,000, $40, 1e8 or 14:00. `what` starts the message."""
     return float(_typed(text, what))
 
 

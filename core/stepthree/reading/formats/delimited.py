@@ -2,7 +2,7 @@
 
 polars reads the rows quickly, but pads a short row in silence and cannot say where a long one is. So its
 result stands only if every separator in the file is accounted for. Otherwise the csv module goes through
-the file line by line, to name the line at fault or to write a regular copy for polars to read.
+the file line by line, to name the line at fault or to make a regular copy for polars to read.
 """
 
 import codecs
@@ -10,12 +10,10 @@ import csv
 import io
 import itertools
 import re
-import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import charset_normalizer
@@ -23,8 +21,8 @@ import numpy as np
 import polars as pl
 
 from stepthree.reading import limits
-from stepthree.reading.formats.layout import SAMPLE_ROWS, Layout, Line, find_layout
-from stepthree.reading.formats.raw import RawColumn, RawTable
+from stepthree.reading.formats.layout import Layout, Line, find_layout
+from stepthree.reading.formats.raw import SAMPLE_ROWS, RawColumn, RawTable
 from stepthree.reading.formats.rows import FILLER, MOST_FOOTERS, is_note
 from stepthree.reading.numbers import Notation, infer_notation
 from stepthree.reading.spelling import BLANKS
@@ -33,11 +31,10 @@ from stepthree.records.reading import ReadOptions
 from stepthree.records.wording import counted, listed, quoted
 
 _HEAD_BYTES = 2**20
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
-"""In order of trust: bytes that are valid UTF-8 are also valid, and wrong, in Windows-1252."""
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = (
     "The file is not text in UTF-8, Windows-1252 or marked UTF-16. "
-    "If it is a table, set its encoding, such as utf-16-le or shift_jis."
+    "If it is a table, set its encoding (--encoding), such as utf-16-le or shift_jis."
 )
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}
 _DECIMAL = re.compile(r"-?\d*\.\d+([eE][-+]?\d+)?")
@@ -78,12 +75,10 @@ class _Schema:
         return replace(self, types=types)
 
 
-def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> RawTable:
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
-    is_whole = len(head) < _HEAD_BYTES
-    encoding = _encoding(head, is_whole, options.encoding)
-    text = head.decode(encoding, errors="replace").removeprefix("\ufeff")
+def read_delimited(content: bytes, options: ReadOptions) -> RawTable:
+    encoding, content = _as_utf_8(content, options.encoding)
+    is_whole = len(content) <= _HEAD_BYTES
+    text = content[:_HEAD_BYTES].decode(errors="replace").removeprefix("\ufeff")
     if text[:1000].count("\0") > len(text[:1000]) / 4:
         raise InputError(_NOT_TEXT)
     separator = _declared_separator(options.separator) if options.separator else _separator(text)
@@ -98,14 +93,14 @@ def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> RawTable:
     notation = infer_notation(sample, separator)
     schema = _Schema.guess(sample, notation, options)
 
-    if encoding != "utf-8" or re.search("\r[^\n]", text):
-        path = _transcode(path, encoding, scratch / "utf-8")
+    if re.search("\r[^\n]", text):
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     frame, ragged = None, []
     if separator != " " and separator.isascii() and f'{separator} "' not in text:
-        frame = _read_quickly(path, separator, layout.data[0].number - 1, schema)
+        frame = _read_quickly(content, separator, layout.data[0].number - 1, schema)
     if frame is None:
-        ragged = _regularize(path, separator, layout, options.skip_ragged, scratch / "regular")
-        frame = _read(scratch / "regular", ",", 1, schema)
+        content, ragged = _regularize(content, separator, layout, options.skip_ragged)
+        frame = _read(content, ",", 1, schema)
     notes = [
         f"Read as {encoding} text, with {_SEPARATORS.get(separator, quoted(separator))} as the separator."
     ]
@@ -117,28 +112,39 @@ def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> RawTable:
     columns = [RawColumn(name, cells) for name, cells in zip(layout.names, frame.iter_columns(), strict=True)]
     for name, blank in schema.blanks.items():
         columns[int(name)].note = f"Read as blank: {quoted(blank)}."
+    places = [row for row, _ in ragged]
     return RawTable(
-        columns, [*notes, *layout.notes], notation, ragged=[row for row, _ in ragged], from_text=True
+        columns, [*notes, *layout.notes], notation, skipped=layout.skipped, ragged=places, from_text=True
     )
 
 
-def _encoding(head: bytes, is_whole: bool, declared: str | None) -> str:
+def _as_utf_8(content: bytes, declared: str | None) -> tuple[str, bytes]:
+    """The file's encoding, and its bytes in the one that polars reads."""
     if declared:
-        try:
-            b"\n\n\n\n".decode(declared, errors="replace")
-        except (LookupError, ValueError):
-            raise InputError(
-                f"There is no encoding {quoted(declared)}. Try utf-8, cp1252 or utf-16."
-            ) from None
-        return codecs.lookup(declared).name
-    while not is_whole and head[-1:] >= b"\x80":  # A cut through a character would rule out UTF-8.
-        head = head[:-4]
-    found = charset_normalizer.from_bytes(
-        head, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-    )
-    if not found:
-        raise InputError(_NOT_TEXT)
-    return codecs.lookup(min((match.encoding for match in found), key=_ENCODINGS.index)).name
+        encoding, text = declared, _decode(content, declared)
+    else:
+        # With one byte sampled for style, all that counts is which encodings the whole file is valid in.
+        found = charset_normalizer.from_bytes(
+            content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if found is None:
+            raise InputError(_NOT_TEXT)
+        encoding, text = found.encoding, str(found)
+    encoding = codecs.lookup(encoding).name
+    return encoding, content if encoding == "utf-8" else text.encode(errors="replace")
+
+
+def _decode(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        number = content[: error.start].decode(encoding, errors="replace").count("\n") + 1
+        raise InputError(
+            f"Line {number:,} is not valid {encoding} text. "
+            "Set the file's encoding: files from Windows are often cp1252."
+        ) from None
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {quoted(encoding)}. Try utf-8, cp1252 or utf-16.") from None
 
 
 def _declared_separator(declared: str) -> str:
@@ -186,39 +192,19 @@ def _sample(text: str, separator: str) -> Iterator[Line]:
         yield from _lines(io.StringIO(text, newline=""), separator, strict=False)
 
 
-def _transcode(path: Path, encoding: str, copy: Path) -> Path:
-    try:
-        with path.open(encoding=encoding) as source, copy.open("w", encoding="utf-8", newline="") as target:
-            shutil.copyfileobj(source, target)
-    except UnicodeError:
-        raise _undecodable(path, encoding) from None
-    return copy
-
-
-def _undecodable(path: Path, encoding: str) -> InputError:
-    number = 1
-    with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as file:
-        number = next((number for number, line in enumerate(file, start=1) if "\ufffd" in line), 1)
-    return InputError(
-        f"Line {number:,} is not valid {encoding} text. "
-        "Set the file's encoding: files from Windows are often cp1252."
-    )
-
-
-def _read(path: Path, separator: str, skip: int, schema: _Schema) -> pl.DataFrame:
+def _read(content: bytes, separator: str, skip: int, schema: _Schema) -> pl.DataFrame:
     def scan(chosen: _Schema) -> pl.LazyFrame:
         return pl.scan_csv(
-            path,
+            content,
             has_header=False,
             separator=separator,
             skip_lines=skip,
             schema=chosen.types,
             null_values=chosen.blanks or None,
-            glob=False,
         )
 
     width = len(schema.types)
-    if path.stat().st_size > min(limits.MAX_CELLS, limits.MAX_ROWS * width):
+    if len(content) > min(limits.MAX_CELLS, limits.MAX_ROWS * width):
         limits.check_shape(scan(schema).select(pl.len()).collect().item(), width)
     try:
         frame = scan(schema).collect()
@@ -229,16 +215,16 @@ def _read(path: Path, separator: str, skip: int, schema: _Schema) -> pl.DataFram
     return frame
 
 
-def _read_quickly(path: Path, separator: str, skip: int, schema: _Schema) -> pl.DataFrame | None:
+def _read_quickly(content: bytes, separator: str, skip: int, schema: _Schema) -> pl.DataFrame | None:
     """The rows, if all of them are certain to have the right number of cells."""
     try:
-        frame = _read(path, separator, skip, schema)
+        frame = _read(content, separator, skip, schema)
     except pl.exceptions.PolarsError:
         return None
     if not frame.to_series(-1).has_nulls():
         return frame
     found, has_quotes, tail = 0, False, b""
-    with path.open("rb") as file:
+    with io.BytesIO(content) as file:
         for _ in range(skip):
             file.readline()
         while block := file.read(2**18):
@@ -261,32 +247,28 @@ def _occurrences(separator: str, cells: pl.Series) -> int:
 
 
 def _regularize(
-    path: Path, separator: str, layout: Layout, skip_ragged: bool, copy: Path
-) -> list[tuple[int, int]]:
-    """Copies the data rows as plain CSV of one width, and returns the ragged ones' places and lines."""
+    content: bytes, separator: str, layout: Layout, skip_ragged: bool
+) -> tuple[bytes, list[tuple[int, int]]]:
+    """The data rows as plain CSV of one width, and the ragged ones' places and lines."""
     width, first = len(layout.names), layout.data[0].number
     ragged: list[tuple[int, Line]] = []
     place = -1
-    try:
-        with (
-            path.open(encoding="utf-8-sig", newline="") as source,
-            copy.open("w", encoding="utf-8", newline="") as target,
-        ):
-            writer = csv.writer(target)
-            writer.writerow(range(width))
-            rest = itertools.islice(source, first - 1, None)
-            for place, line in enumerate(_lines(rest, separator, strict=True, first=first)):
-                if len(line.cells) == width:
-                    writer.writerow(line.cells)
-                else:
-                    writer.writerow((line.cells + [""] * width)[:width])
-                    ragged.append((place, line))
-                if len(ragged) > _MOST_RAGGED:
-                    raise _ragged_error([line for _, line in ragged], width, can_skip=False)
-                if place % 100_000 == 0:
-                    limits.check_shape(place, width)
-    except UnicodeError:
-        raise _undecodable(path, "utf-8") from None
+    source = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
+    target = io.TextIOWrapper(copy := io.BytesIO(), encoding="utf-8", newline="")
+    writer = csv.writer(target)
+    writer.writerow(range(width))
+    rest = itertools.islice(source, first - 1, None)
+    for place, line in enumerate(_lines(rest, separator, strict=True, first=first)):
+        if len(line.cells) == width:
+            writer.writerow(line.cells)
+        else:
+            writer.writerow((line.cells + [""] * width)[:width])
+            ragged.append((place, line))
+        if len(ragged) > _MOST_RAGGED:
+            raise _ragged_error([line for _, line in ragged], width, can_skip=False)
+        if place % 100_000 == 0:
+            limits.check_shape(place, width)
+    target.flush()
     # Single cells below the table are notes, which are set aside later like those of a workbook.
     last = place
     while ragged and ragged[-1][0] == place > last - MOST_FOOTERS and is_note(ragged[-1][1].filled, width):
@@ -294,7 +276,7 @@ def _regularize(
         place -= 1
     if ragged and not skip_ragged:
         raise _ragged_error([line for _, line in ragged], width, can_skip=True)
-    return [(place, line.number) for place, line in ragged]
+    return copy.getvalue(), [(place, line.number) for place, line in ragged]
 
 
 def _ragged_error(lines: list[Line], width: int, can_skip: bool) -> InputError:
@@ -303,7 +285,11 @@ def _ragged_error(lines: list[Line], width: int, can_skip: bool) -> InputError:
         if lines[1:]
         else ""
     )
-    remedy = "choose to leave ragged rows out and have them counted" if can_skip else "set the separator"
+    remedy = (
+        "choose to leave ragged rows out and have them counted (--skip-ragged)"
+        if can_skip
+        else "set the separator"
+    )
     return InputError(
         f"Line {lines[0].number:,} has {counted(len(lines[0].cells), 'cell')} where the table has {width}, "
         f"so its values cannot be matched to the columns.{others} Correct the file, or {remedy}."

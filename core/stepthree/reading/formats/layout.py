@@ -1,17 +1,19 @@
 """Where the table starts among a file's first rows: titles, then any header rows, then data."""
 
+import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass
 
 from stepthree.reading.dates import DATE_PATTERN
-from stepthree.reading.spelling import BLANKS
+from stepthree.reading.spelling import BLANKS, ERROR_CODE
 from stepthree.records.errors import InputError
 from stepthree.records.numerals import THOUSANDS, parse_number
 from stepthree.records.wording import listed, quoted
 
-SAMPLE_ROWS = 300
 _MOST_ABOVE = 50
+_UNITS = ("unit", "units")
+_ERROR = re.compile(ERROR_CODE)
 _DATE = re.compile(DATE_PATTERN)
 
 
@@ -32,6 +34,7 @@ class Layout:
     data: list[Line]
     """The sampled lines from the first row of data on."""
     notes: list[str]
+    skipped: list[str]
 
 
 class _Evidence:
@@ -47,13 +50,15 @@ class _Evidence:
             2 * sum(rows for cell, rows in counts.items() if _is_typed(cell)) >= max(1, counts.total())
             for counts in self.counts
         ]
+        self.shapes = [Counter(map(_shape, counts.elements())) for counts in self.counts]
         self.copies = Counter(tuple(map(_key, row)) for row in rows)
 
     def votes(self, line: Line) -> tuple[int, int, int]:
         """How many cells are words above numbers, are words unlike the values below, and look like data."""
         above_numbers = unlike = data = 0
         copies = self.copies[tuple(map(_key, line.cells))]
-        for cell, counts, typed in zip(map(_key, line.cells), self.counts, self.typed, strict=False):
+        cells = map(_key, line.cells)
+        for cell, counts, shapes, typed in zip(cells, self.counts, self.shapes, self.typed, strict=False):
             if cell in BLANKS:
                 continue
             few_values = len(counts) <= counts.total() / 2
@@ -61,6 +66,10 @@ class _Evidence:
                 data += 1
             elif typed and _is_typed(cell):
                 data += not few_values  # A number unlike the few below it may be a name, such as a year.
+            elif (
+                _shape(cell) != cell and not few_values and shapes[_shape(cell)] > max(2, shapes.total() / 2)
+            ):
+                data += 2  # An id like the others, which no column is named.
             elif typed:
                 above_numbers += 1
             else:
@@ -86,27 +95,32 @@ def find_layout(lines: list[Line], header_row: int | None, unit: str) -> Layout:
         names, skipped, end = [str(place + 1) for place in range(width)], lines[:start], start
         notes.append(f"There is no header, so the columns are named 1 to {width}.")
     else:
-        end = _end_of_header(lines, start, evidence)
-        header = max(reversed(lines[start:end]), key=lambda line: len(set(line.filled)))
-        names, skipped = (
-            _names(header, lines[end:], unit),
-            [line for line in lines[:end] if line is not header],
-        )
+        header, end = _header(lines, start, evidence)
+        names = _names(header, lines[end:], unit)
+        skipped = [line for line in lines[:end] if line.number != header.number]
         if header.number > 1:
             notes.append(f"The column names are on {unit} {header.number}.")
-    return Layout(names, lines[end:], [*notes, *_skipped(skipped, unit)])
+    return _layout(names, lines[end:], notes, skipped, unit)
 
 
 def _declared(lines: list[Line], header_row: int, unit: str) -> Layout:
+    """Every row below a header that the user names is data."""
     place = next((place for place, line in enumerate(lines) if line.number == header_row), None)
     if place is None:
         raise InputError(
             f"The header was said to be on {unit} {header_row}, which is empty or not near the top. "
             f"Give the number of the {unit} that holds the column names, or 0 if there is none."
         )
-    names = _names(lines[place], lines[place + 1 :], unit)
-    end = _end_of_header(lines, place, _Evidence(lines[place:], len(names)))
-    return Layout(names, lines[end:], _skipped([*lines[:place], *lines[place + 1 : end]], unit))
+    data = lines[place + 1 :]
+    return _layout(_names(lines[place], data, unit), data, [], lines[:place], unit)
+
+
+def _layout(names: list[str], data: list[Line], notes: list[str], skipped: list[Line], unit: str) -> Layout:
+    if skipped:
+        numbers = listed(str(line.number) for line in skipped)
+        notes = [*notes, f"Skipped as a title or a further header: {unit} {numbers}."]
+    wording = [f"{unit.capitalize()} {line.number}: {quoted(' '.join(line.filled))}" for line in skipped]
+    return Layout(names, data, notes, wording)
 
 
 def _skip_titles(lines: list[Line], width: int) -> int:
@@ -119,15 +133,48 @@ def _skip_titles(lines: list[Line], width: int) -> int:
     return 0
 
 
-def _end_of_header(lines: list[Line], start: int, evidence: _Evidence) -> int:
-    """A further row of names or units has words above several columns of numbers, and nothing like data."""
-    end = start + 1
+def _header(lines: list[Line], start: int, evidence: _Evidence) -> tuple[Line, int]:
+    """The names, and where the data begin.
+
+    Words above numbers do not make a further header, since a person can be "absent" from two tests. The
+    row must also complete the names above it, give their units, or describe them.
+    """
+    header, end = lines[start], start + 1
     while end < min(len(lines) - 1, start + 4):
-        above_numbers, _, data = evidence.votes(lines[end])
-        if data or above_numbers < 2:
+        line = lines[end]
+        above_numbers, unlike, data = evidence.votes(line)
+        if data or len(line.cells) != len(evidence.typed):
+            break
+        if above_numbers + unlike >= 2 and _completes(lines[start:end], line):
+            pairs = itertools.zip_longest(line.cells, header.cells, fillvalue="")
+            header = Line(line.number, [own.strip() or above for own, above in pairs])
+        elif above_numbers < 2 or not (_gives_units(line, evidence) or _describes(header, line)):
             break
         end += 1
-    return end
+    return header, end
+
+
+def _completes(above: list[Line], line: Line) -> bool:
+    """Whether columns lie under one band, such as a merged "Result", and this line tells them apart."""
+    bands = [itertools.accumulate(map(_key, band.cells), lambda left, own: own or left) for band in above]
+    named = [cells for cells in zip(*bands, map(_key, line.cells), strict=False) if cells[-1]]
+    return len({cells[:-1] for cells in named}) < len(named) == len(set(named))
+
+
+def _gives_units(line: Line, evidence: _Evidence) -> bool:
+    """A person's row has something in the columns of words."""
+    words = (_key(cell) for cell, typed in zip(line.cells, evidence.typed, strict=True) if not typed)
+    return all(word in BLANKS or word in _UNITS for word in words)
+
+
+def _describes(header: Line, line: Line) -> bool:
+    """As the further rows of a survey's export do, which repeat the names in longer words."""
+    pairs = zip(map(_words, header.cells), map(_words, line.cells), strict=False)
+    return sum(bool(name & cell) for name, cell in pairs) >= max(2, len(line.filled) / 3)
+
+
+def _words(cell: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", cell)}
 
 
 def _names(header: Line, below: list[Line], unit: str) -> list[str]:
@@ -145,13 +192,13 @@ def _names(header: Line, below: list[Line], unit: str) -> list[str]:
     return names if any(names[width:]) else (names + [""] * width)[:width]
 
 
-def _skipped(lines: list[Line], unit: str) -> list[str]:
-    described = (f"{unit} {line.number} ({quoted(' '.join(line.filled), 40)})" for line in lines)
-    return [f"Skipped as a title or a further header: {listed(described)}."] if lines else []
-
-
 def _key(cell: str) -> str:
-    return cell.strip().lower()
+    key = cell.strip().lower()
+    return "" if _ERROR.match(key) else key
+
+
+def _shape(key: str) -> str:
+    return re.sub(r"\d+", "#", key)
 
 
 def _is_typed(cell: str) -> bool:

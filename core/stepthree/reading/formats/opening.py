@@ -1,97 +1,136 @@
-"""Tells a file's format by its first bytes, since extensions are often wrong, and unpacks archives."""
+"""Tells a file's format by its first bytes, since extensions are often wrong, and unpacks archives.
 
+Everything is done in memory, so that no copy of the rows can be left on a disk.
+"""
+
+import bz2
 import gzip
+import io
+import lzma
 import re
 import zipfile
 import zlib
-from pathlib import Path, PurePosixPath
-from typing import IO
+from collections.abc import Callable
+from pathlib import PurePosixPath
+from typing import IO, Any
+
+import numpy as np
 
 from stepthree.reading import limits
 from stepthree.reading.formats.delimited import read_delimited
+from stepthree.reading.formats.parquet import read_parquet
+from stepthree.reading.formats.r_data import read_r_data
 from stepthree.reading.formats.raw import RawTable
-from stepthree.reading.formats.typed import read_parquet, read_statistical
+from stepthree.reading.formats.statistical import read_statistical, read_transport
 from stepthree.reading.formats.workbook import read_workbook
 from stepthree.records.errors import InputError
-from stepthree.records.reading import ReadOptions
+from stepthree.records.reading import ColumnKind, ReadOptions
 from stepthree.records.wording import listed, quoted
 
+_ZIP = (b"PK\3\4", b"PK\5\6")
+_COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_R_DATA = rb"RD[XAB][23]\r?\n|X\n\0\0\0[\2\3]|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n"
 _STATISTICAL = {
     "SPSS": rb"\$FL[23]",
     "Stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "SAS": rb"\0{12}\xc2\xea\x81\x60",
-    "SAS transport": rb"HEADER RECORD\*{7}",
 }
 _NOT_TABLES = {
     "a PDF": rb"%PDF",
     "an image": rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*",
-    "an archive other than zip or gzip": rb"7z\xbc|Rar!|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|.{257}ustar",
+    "an archive other than zip, gzip, bzip2 or xz": rb"7z\xbc|Rar!|\x28\xb5\x2f\xfd|.{257}ustar",
     "a database": rb"SQLite format|.{4}Standard (Jet|ACE)",
     "a web page or XML": rb"(\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)",
     "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"',
 }
 _DOCUMENTS = (".pdf", ".md", ".doc", ".docx", ".rtf", ".html", ".names", ".sas7bcat")
+_MOST_LAYERS = 2
+"""R compresses its own files, which may then be zipped."""
+_LINES_ABOVE_AND_BELOW = 10_000
 
 
-def open_table(path: Path, options: ReadOptions, scratch: Path, *, unpacked: bool = False) -> RawTable:
-    with path.open("rb") as file:
-        start = file.read(512)
+def open_table(
+    content: bytes, options: ReadOptions, kinds: dict[str, ColumnKind], layers: int = 0
+) -> RawTable:
+    """`kinds` are those that the columns will be read as, which can decide what a stored number means."""
+    start = content[:512]
     try:
-        is_zip = start.startswith((b"PK\3\4", b"PK\5\6"))
-        if start.startswith(b"\xd0\xcf\x11\xe0") or (is_zip and _is_workbook(path)):
-            return read_workbook(path, options)
-        if is_zip or start.startswith(b"\x1f\x8b"):
-            if unpacked:
-                raise InputError("The archive holds another archive. Unpack it, and give the table inside.")
-            return _open_zip(path, options, scratch) if is_zip else _open_gzip(path, options, scratch)
-    except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error):
+        is_zip = start.startswith(_ZIP)
+        if start.startswith(b"\xd0\xcf\x11\xe0") or (is_zip and _is_workbook(content)):
+            return read_workbook(content, options, kinds)
+        opener = next(
+            (opener for signature, opener in _COMPRESSED.items() if re.match(signature, start)), None
+        )
+        if (is_zip and layers) or (opener and layers == _MOST_LAYERS):
+            raise InputError("The archive holds another archive. Unpack it, and give the table inside.")
+        if is_zip:
+            return _open_zip(content, options, kinds)
+        if opener:
+            return open_table(read_within_limits(opener(io.BytesIO(content))), options, kinds, layers + 1)
+    except (zipfile.BadZipFile, OSError, EOFError, zlib.error, lzma.LZMAError):
         raise InputError(
             "The file is damaged or incomplete, and cannot be unpacked. Obtain it again."
         ) from None
+    if start.startswith(b"HEADER RECORD*******"):
+        return read_transport(content, options, kinds)
+    if re.match(_R_DATA, start):
+        return read_r_data(content, options)
     if options.sheet is not None:
         raise InputError(
             f"The sheet {quoted(options.sheet)} was chosen, but this file has no sheets. Choose none."
         )
     if start.startswith(b"PAR1"):
-        return read_parquet(path)
+        return read_parquet(content, kinds)
     for program, signature in _STATISTICAL.items():
         if re.match(signature, start):
-            return read_statistical(path, program, options)
+            return read_statistical(content, program, options, kinds)
     for what, signature in _NOT_TABLES.items():
         if re.match(signature, start, re.DOTALL):
             raise InputError(
                 f"The file is {what}, which cannot be read as a table. Export it as CSV or .xlsx."
             )
-    return read_delimited(path, options, scratch)
+    return read_delimited(content, options)
 
 
-def _is_workbook(path: Path) -> bool:
-    with zipfile.ZipFile(path) as archive:
+def read_within_limits(source: IO[bytes]) -> bytes:
+    """Measures what really comes out before it holds any, whatever size an archive declares."""
+    size = lines = 0
+    while block := source.read(2**22):
+        size += len(block)
+        limits.check_unpacked(size)
+        if b'"' not in block and b"\0" not in block:  # Then it is text, and each line is a row.
+            lines += int(np.count_nonzero(np.frombuffer(block, dtype=np.uint8) == ord("\n")))
+            limits.check_shape(lines - _LINES_ABOVE_AND_BELOW, 1)
+    source.seek(0)
+    return source.read(size)
+
+
+def _is_workbook(content: bytes) -> bool:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return not {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist())
 
 
-def _open_gzip(path: Path, options: ReadOptions, scratch: Path) -> RawTable:
-    with gzip.open(path) as source:
-        copy = _unpack(source, scratch)
-    return open_table(copy, options, scratch, unpacked=True)
-
-
-def _open_zip(path: Path, options: ReadOptions, scratch: Path) -> RawTable:
-    with zipfile.ZipFile(path) as archive:
+def _open_zip(content: bytes, options: ReadOptions, kinds: dict[str, ColumnKind]) -> RawTable:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         names = [name for name in archive.namelist() if not re.search(r"/$|(^|/)(\.[^/.]|__MACOSX)", name)]
         name, sheet = _choose_member(names, options.sheet)
         limits.check_unpacked(archive.getinfo(name).file_size)
         try:
             with archive.open(name) as source:
-                copy = _unpack(source, scratch)
+                member = read_within_limits(source)
         except RuntimeError:
             raise InputError(
                 "The zip has a password, or unusual compression. Unpack it, and give the table inside."
             ) from None
-    raw = open_table(copy, options.model_copy(update={"sheet": sheet}), scratch, unpacked=True)
+    raw = open_table(member, options.model_copy(update={"sheet": sheet}), kinds, layers=1)
     raw.notes.insert(0, f"Read from {quoted(name, 200)} in the zip.")
     if len(names) > 1:
         raw.sheets = tuple(f"{name}/{sheet}" for sheet in raw.sheets) + tuple(names)
+        raw.sheet = f"{name}/{raw.sheet}" if raw.sheet else name
     return raw
 
 
@@ -109,15 +148,6 @@ def _choose_member(names: list[str], wanted: str | None) -> tuple[str, str | Non
     if not tables:
         raise InputError("The zip holds no table. Give a zip of one CSV file, workbook or other table.")
     raise InputError(
-        f"The zip holds several files. Choose one as the sheet: {listed(map(quoted, tables), 'or')}."
+        "The zip holds several files. Choose one as the sheet (--sheet): "
+        f"{listed(map(quoted, tables), 'or')}."
     )
-
-
-def _unpack(source: IO[bytes] | gzip.GzipFile, scratch: Path) -> Path:
-    """Counts what really comes out, whatever size the archive declares."""
-    copy = scratch / "unpacked"
-    with copy.open("wb") as target:
-        while block := source.read(2**22):
-            limits.check_unpacked(target.tell() + len(block))
-            target.write(block)
-    return copy

@@ -35,11 +35,17 @@ def keep_data_rows(raw: RawTable) -> tuple[int, ...]:
         if len(repeats := _header_repeats([column for column in raw.columns if column.name])):
             keep[repeats] = False
             raw.notes.append(f"Skipped as repeats of the header: {counted(len(repeats))}.")
+        footers: list[str] = []
         for row in np.flatnonzero(keep)[:0:-1][:MOST_FOOTERS]:
             if ragged[row] or not (footer := _footer(raw.columns, int(row))):
                 break
             keep[row] = False
-            raw.notes.append(f"Skipped as a total or a note below the table: {quoted(footer)}.")
+            footers.insert(0, f"Below the table: {quoted(footer)}")
+        if footers:
+            raw.notes.append(f"Skipped as totals or notes below the table: {counted(len(footers))}.")
+            raw.skipped += footers
+    if hidden := int(keep[raw.hidden_rows].sum()):
+        raw.notes.append(f"Hidden in the workbook, and read like the others: {counted(hidden)}.")
     keep |= ragged
     if ragged.any() or not keep.all():
         rows = pl.Series(np.flatnonzero(keep)).set(pl.Series(ragged[keep]), None)

@@ -1,109 +1,169 @@
 """Excel workbooks, and whatever else calamine reads."""
 
-import re
-import zipfile
-from pathlib import Path
-from typing import IO
+from collections import defaultdict
+from typing import TYPE_CHECKING
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from stepthree.reading import limits
-from stepthree.reading.formats.layout import SAMPLE_ROWS, Line, find_layout
-from stepthree.reading.formats.raw import RawColumn, RawTable
+from stepthree.reading.formats.calendars import LONGEST_DURATION
+from stepthree.reading.formats.layout import Layout, Line, find_layout
+from stepthree.reading.formats.raw import SAMPLE_ROWS, RawColumn, RawTable, as_sheet, asked_kind, find_sheet
 from stepthree.reading.numbers import infer_notation
-from stepthree.reading.spelling import spell
-from stepthree.reading.table import find_name
+from stepthree.reading.spelling import UNCALCULATED, spell, spell_clock
 from stepthree.records.errors import InputError
-from stepthree.records.reading import ReadOptions
-from stepthree.records.wording import listed, quoted
+from stepthree.records.reading import ColumnKind, ReadOptions
+from stepthree.records.wording import counted, listed, quoted
+
+if TYPE_CHECKING:
+    from stepthree.reading.formats.sheets import Book, Markup
+
+_NEAR_DAY_ZERO = r"^(?:(?:1899|19[01]\d)-\d\d-\d\d \d|-?PT\d)"
+"""How calamine spells a time or a duration: as a date near the calendar's start or, from ODS, as ISO 8601."""
 
 
-def read_workbook(path: Path, options: ReadOptions) -> RawTable:
-    if zipfile.is_zipfile(path):
-        _check_size(path)
+def read_workbook(content: bytes, options: ReadOptions, kinds: dict[str, ColumnKind]) -> RawTable:
+    from stepthree.reading.formats.sheets import Markup, open_book  # It loads openpyxl.
+
+    book = open_book(content)
     try:
-        # Given bytes, calamine goes by the contents; given a path, by an extension that a stored file lacks.
-        book = fastexcel.read_excel(path.read_bytes())
-        sheet, frame = _choose_sheet(book, options.sheet)
-        frame = _with_all_digits(book, sheet, frame)
+        reader, sheet, seen = _choose_sheet(book, options.sheet)
+        frame = _with_all_digits(reader, sheet.name, sheet.to_polars())
         notation = infer_notation(frame.head(SAMPLE_ROWS).get_columns(), None)
         if options.decimal == "," or not (options.decimal or notation.points_are_decimal):
-            frame = _with_certain_marks(book, sheet, frame, options.decimal or ".")
+            frame = _with_certain_marks(reader, sheet.name, frame, options.decimal or ".")
+        markup = seen or Markup()
+        # calamine leaves out the empty columns at the left, so each is kept under its place in the sheet.
+        columns = {
+            about.absolute_index: cells for about, cells in zip(sheet.selected_columns, frame, strict=True)
+        }
+        _mark_formulas(columns, markup, options)
+        # Bands and titles are told by their empty cells, unless the user has said where the names are.
+        layout = _layout(_unmerged(columns, markup) if options.header_row else columns, options.header_row)
+        names = dict(zip(columns, layout.names, strict=True))
+        timed = [place for place, name in names.items() if asked_kind(name, kinds) != "date"]
+        columns |= _durations(book, reader, sheet.name, {place: columns[place] for place in timed})
     except fastexcel.FastExcelError:
         raise InputError(
             "The workbook cannot be opened: it is damaged, has a password, or is another kind of file. "
             "Open it in a spreadsheet program and save it as .xlsx or CSV, with no password."
         ) from None
-    head = frame.head(SAMPLE_ROWS + max(0, options.header_row or 0)).fill_null("")
-    lines = [Line(number, list(row)) for number, row in enumerate(head.iter_rows(), start=1)]
-    layout = find_layout([line for line in lines if line.filled], options.header_row, "row")
-    frame = frame.slice(layout.data[0].number - 1 if layout.data else head.height)
-    others = [quoted(name) for name in book.sheet_names if name != sheet]
-    note = f"Read from the sheet {quoted(sheet)}" + (
-        f", and not from {listed(others, 'or')}." if others else "."
-    )
-    return RawTable(
-        [RawColumn(name, cells) for name, cells in zip(layout.names, frame.iter_columns(), strict=True)],
-        [note, *layout.notes],
+    top = layout.data[0].number - 1 if layout.data else frame.height
+    markup.merged = [(rows, places) for rows, places in markup.merged if rows.start >= top]
+    raw = RawTable(
+        [RawColumn(names[place], cells.slice(top)) for place, cells in _unmerged(columns, markup).items()],
+        [*layout.notes, *_notes(book, seen, names, options)],
         notation,
-        sheets=tuple(book.sheet_names),
+        skipped=layout.skipped,
+        hidden_rows=[row - top for row in markup.hidden_rows if top <= row < frame.height],
         from_text=True,
     )
+    return as_sheet(raw, sheet.name, reader.sheet_names)
 
 
-def _check_size(path: Path) -> None:
-    """calamine lays a sheet out in full, so one stray cell far from the rest can exhaust the memory."""
-    with zipfile.ZipFile(path) as archive:
-        limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as sheet:
-                    rows, columns = _extent(sheet)
-                if rows * columns > limits.MAX_CELLS:
-                    limits.check_shape(rows, columns)
-
-
-def _extent(sheet: IO[bytes]) -> tuple[int, int]:
-    """Rows and columns as the sheet states them or, since streaming writers do not, as its cells show."""
-    block = sheet.read(4096)
-    if corner := re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', block):
-        return int(corner[2]), _column_number(corner[1])
-    rows = columns = 0
-    while block:
-        rows = max([rows, *map(int, re.findall(rb'row r="(\d{1,9})"', block))])
-        columns = max([columns, *map(_column_number, set(re.findall(rb' r="([A-Z]{1,3})\d', block)))])
-        block = (following := sheet.read(2**20)) and block[-32:] + following
-    return rows, columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * int(26**place) for place, letter in enumerate(letters[::-1]))
-
-
-def _choose_sheet(book: fastexcel.ExcelReader, wanted: str | None) -> tuple[str, pl.DataFrame]:
+def _choose_sheet(
+    book: "Book", wanted: str | None
+) -> tuple[fastexcel.ExcelReader, fastexcel.ExcelSheet, "Markup | None"]:
     """The sheet that was asked for, or the first visible one that is shaped like a table."""
-    names = book.sheet_names
-    if wanted is not None:
-        found = find_name(wanted, names)
-        if found is None:
-            raise InputError(
-                f"The workbook has no sheet {quoted(wanted)}. Choose {listed(map(quoted, names), 'or')}."
-            )
-        names = [found]
+    # Given bytes, calamine goes by the contents; given a path, by an extension that a stored file lacks.
+    reader = fastexcel.read_excel(content := book.content)
     best = None
-    for name in names:
-        sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    for name in reader.sheet_names if wanted is None else [find_sheet(wanted, reader.sheet_names)]:
+        markup = book.markup(name)
+        if book.content is not content:
+            reader = fastexcel.read_excel(content := book.content)
+        sheet = reader.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         limits.check_shape(sheet.height, sheet.width)
         rank = (sheet.visible == "visible" and sheet.width > 1, sheet.height * sheet.width)
-        if best is None or rank > best[0]:
-            best = rank, sheet
         if rank[0] and sheet.height >= 20:
-            best = rank, sheet
-            break
+            return reader, sheet, markup
+        if best is None or rank > best[0]:
+            best = rank, sheet, markup
     if best is None:
         raise InputError("The workbook has no sheets. Check that it was exported in full.")
-    return best[1].name, best[1].to_polars()
+    return reader, best[1], best[2]
+
+
+def _layout(columns: dict[int, pl.Series], header_row: int | None) -> Layout:
+    head = (cells.head(SAMPLE_ROWS + max(0, header_row or 0)).fill_null("") for cells in columns.values())
+    lines = [Line(number, list(row)) for number, row in enumerate(zip(*head, strict=True), start=1)]
+    return find_layout([line for line in lines if line.filled], header_row, "row")
+
+
+def _mark_formulas(columns: dict[int, pl.Series], markup: "Markup", options: ReadOptions) -> None:
+    """Errors get their codes, as in a CSV, and formulas that were never calculated get one of ours."""
+    marks: dict[int, dict[int, str]] = defaultdict(dict)
+    for (row, place), code in markup.errors.items():
+        marks[place][row] = code
+    if options.uncalculated != "stored":
+        for place, rows in markup.uncalculated.items():
+            marks[place].update(dict.fromkeys(rows, UNCALCULATED))
+    for place in marks.keys() & columns.keys():
+        if within := {row: mark for row, mark in marks[place].items() if row < len(columns[place])}:
+            columns[place] = columns[place].clone().scatter(list(within), list(within.values()))
+
+
+def _unmerged(columns: dict[int, pl.Series], markup: "Markup") -> dict[int, pl.Series]:
+    """A merged block's value in each of its cells, but for rows that hold nothing else.
+
+    Those are banners across the table, or the lower lines of a record that is several rows tall.
+    """
+    if not markup.merged or not columns:
+        return columns
+    filled = np.sum([cells.is_not_null().to_numpy() for cells in columns.values()], axis=0)
+    height, first = len(filled), min(columns)
+    cells = pl.concat(list(columns.values()))
+    origins = np.arange(len(cells)).reshape(len(columns), height)
+    for rows, places in markup.merged:
+        if places.start in columns and rows.start < height:
+            inside = np.arange(rows.start, min(rows.stop, height))
+            inside = inside[filled[inside] > (inside == rows.start)]
+            left = places.start - first
+            origins[left : places.stop - first, inside] = left * height + rows.start
+    return {place: cells.gather(rows) for place, rows in zip(columns, origins, strict=True)}
+
+
+def _durations(
+    book: "Book", reader: fastexcel.ExcelReader, sheet: str, columns: dict[int, pl.Series]
+) -> dict[int, pl.Series]:
+    """The columns of times or durations, spelled with the parts that the sheet shows."""
+    suspects = {place: cells for place, cells in columns.items() if cells.str.contains(_NEAR_DAY_ZERO).any()}
+    if not suspects:
+        return {}
+    spans = reader.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="duration")
+    found = {}
+    for about, cells in zip(spans.selected_columns, spans.to_polars(), strict=True):
+        place, elapsed = about.absolute_index, cells.dt.total_milliseconds()
+        if place in suspects and elapsed.count() and (elapsed.abs() < LONGEST_DURATION).all():
+            shown = book.number_format(sheet, elapsed.is_not_null().arg_true()[0], place).lower()
+            unit, parts = (1000, 2 + ("h" in shown)) if "s" in shown else (60_000, 2)
+            found[place] = spell_clock(elapsed / unit, parts).fill_null(suspects[place])
+    return found
+
+
+def _notes(book: "Book", markup: "Markup | None", names: dict[int, str], options: ReadOptions) -> list[str]:
+    if markup is None:
+        return ["Merged cells, hidden cells and uncalculated formulas cannot be seen in this format."]
+    notes = []
+    if hidden := book.hidden_sheets:
+        notes.append(
+            f"The workbook has {counted(len(hidden), 'hidden sheet')}: {listed(map(quoted, hidden))}."
+        )
+    if hidden := [quoted(name) for place, name in names.items() if name and place in markup.hidden_columns]:
+        notes.append(
+            f"Hidden in the workbook, and read like the others: {counted(len(hidden), 'column')}, "
+            f"{listed(hidden)}."
+        )
+    if markup.merged:
+        notes.append(
+            f"Merged cells among the rows take their block's value: {counted(len(markup.merged), 'block')}."
+        )
+    if count := sum(map(len, markup.uncalculated.values())):
+        meaning = "the value stored with them" if options.uncalculated == "stored" else "blank"
+        notes.append(f"Never calculated, and read as {meaning}: {counted(count, 'formula')}.")
+    return notes
 
 
 def _with_all_digits(book: fastexcel.ExcelReader, sheet: str, frame: pl.DataFrame) -> pl.DataFrame:
