@@ -7,6 +7,7 @@ to a command.
 import csv
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,6 +20,7 @@ from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind, ReadOptions
 from stepthree.records.roles import Comparison, Denied, Roles
 from stepthree.records.wording import listed
+from stepthree_cli.options import number
 
 if TYPE_CHECKING:
     from stepthree.reading.table import Table
@@ -39,8 +41,13 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "month-first"
 
 
-def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+class Uncalculated(StrEnum):
+    BLANK = "blank"
+    STORED = "stored"
+
+
+def _option(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, show_default=False, **more)
 
 
 _reading = functools.partial(_option, "Reading the file")
@@ -51,7 +58,7 @@ TableArgument = Annotated[
     Path,
     typer.Argument(
         metavar="TABLE",
-        help="Delimited text, a workbook, Parquet, Stata, SAS or SPSS, or a zip or gzip of one.",
+        help="Delimited text, a workbook, Parquet, Stata, SAS, SPSS or R, or an archive of one.",
     ),
 ]
 TextEncoderOption = Annotated[
@@ -75,6 +82,9 @@ def _read_options(
     skip_ragged: Annotated[
         bool, _reading(None, "Leave out, and count, rows with the wrong number of cells.", "--skip-ragged")
     ] = False,
+    uncalculated: Annotated[
+        Uncalculated | None, _reading(None, "What formulas that were never calculated count as.")
+    ] = None,
 ) -> ReadOptions:
     if decimal not in (None, ".", ","):
         raise InputError(f"--decimal takes a point or a comma, not {decimal!r}.")
@@ -88,7 +98,9 @@ def _read_options(
         kinds[column] = name.strip().lower()
     layout = {"sheet": sheet, "separator": separator, "encoding": encoding, "header_row": header_row}
     cells = {"decimal": decimal, "date_order": date_order and date_order.value, "kinds": kinds}
-    return ReadOptions.model_validate({**layout, **cells, "skip_ragged": skip_ragged})
+    return ReadOptions.model_validate(
+        {**layout, **cells, "skip_ragged": skip_ragged, "uncalculated": uncalculated and uncalculated.value}
+    )
 
 
 def _command_inputs(
@@ -112,7 +124,8 @@ def _command_inputs(
         bool, _role(None, "Lower scores are better.", "--lower-is-favorable")
     ] = False,
     cutoff: Annotated[
-        float | None, _role("X", "Selected is a score of X or better. Default: better than the median.")
+        float | None,
+        _role("X", "Selected is a score of X or better. Default: better than the median.", parser=number),
     ] = None,
     decision: Annotated[str | None, _role("COL", "The contested model's decision.")] = None,
     selected: Annotated[Values, _role("VALUE", "The decision that means selected. Repeat to pool.")] = None,
@@ -130,7 +143,9 @@ def _command_inputs(
     ] = None,
     keep: Annotated[Values, _role("COL=V1,V2", "Use only rows with one of these values. Repeatable.")] = None,
     test: Annotated[Path | None, _role("TABLE", "A separate table of test rows.")] = None,
+    test_sheet: Annotated[str | None, _role("NAME", "Its sheet.")] = None,
     scores: Annotated[Path | None, _role("TABLE", "A table of scores or decisions, joined on --id.")] = None,
+    scores_sheet: Annotated[str | None, _role("NAME", "Its sheet. Default: the one with the score.")] = None,
     scores_id: Annotated[str | None, _role("COL", "The id in that table, if it is named otherwise.")] = None,
     features: Annotated[
         Values, _feature("A,B", "The columns that models may read. Default: all others.")
@@ -148,8 +163,10 @@ def _command_inputs(
 ) -> CommandInputs:
     from stepthree.reading.files import read_beside, read_table
 
-    if cutoff is not None and not abs(cutoff) < float("inf"):
-        raise InputError(f"--cutoff takes a finite number, not {cutoff}.")
+    if (test_sheet and not test) or (scores_sheet and not scores):
+        raise InputError(
+            "--test-sheet needs --test, and --scores-sheet needs --scores. It may be TABLE again."
+        )
     roles = Roles(
         group=group,
         protected=tuple(protected),
@@ -180,8 +197,12 @@ def _command_inputs(
         not_a=_denials(not_a),
     )
     main = read_table(table, options)
-    test_table = read_beside(test, main, same_layout=True) if test else None
-    score_table = read_beside(scores, main, same_layout=False) if scores else None
+    test_table = read_beside(test, main, same_layout=True, sheet=test_sheet) if test else None
+    score_table = (
+        read_beside(scores, main, same_layout=False, sheet=scores_sheet, holding=score or decision)
+        if scores
+        else None
+    )
     return CommandInputs(main, test_table, score_table, roles)
 
 
@@ -224,8 +245,23 @@ def _by_column(entries: Values, flag: str, example: str) -> dict[str, tuple[str,
         column, _, values = entry.partition("=")
         if not column or not values or column.endswith(("<", ">", "!")):
             raise InputError(f"{flag} takes COL=V1,V2, such as {example}, not {entry!r}.")
-        filters[column] = (*filters.get(column, ()), *_split(values, ","))
+        filters[column] = (*filters.get(column, ()), *_values(values))
     return filters
+
+
+def _values(entry: str) -> list[str]:
+    """The commas of a cut such as >=50,000 part no values."""
+    values: list[str] = []
+    for part in _split(entry, ","):
+        if (
+            values
+            and re.search(r"[<>≤≥][^\d]*\d{1,3}(,\d{3})*$", values[-1])
+            and re.match(r"\d{3}(?!\d)", part)
+        ):
+            values[-1] += f",{part}"
+        else:
+            values.append(part)
+    return values
 
 
 def _supplied_by(supplier: Command, command: Command) -> Command:

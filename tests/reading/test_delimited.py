@@ -140,7 +140,7 @@ def test_years_may_be_column_names(tmp_path):
 
 
 def test_a_very_long_cell_is_read(tmp_path):
-    assert read(tmp_path, f"a,b\n1,{'x' * 200_000}\n2,y\n").rows == 2
+    assert read(tmp_path, f"a,b\n1,{'x' * 2_000_000}\n2,y\n").rows == 2
 
 
 def test_the_user_overrules_the_layout(tmp_path):

@@ -45,4 +45,4 @@ def test_a_cut_takes_the_same_numbers(tmp_path, stepthree, cut):
     rows = [f'{"AB"[row % 2]},"${row * 1000:,}",{"yn"[row % 3 > 0]}\n' for row in range(100)]
     (path := tmp_path / "t.csv").write_text("g,income,d\n" + "".join(rows))
     roles = ["--group", "g", "--protected", "A", "--reference", "B", "--decision", "d", "--selected", "y"]
-    assert "50 of 100 rows" in stepthree("disparity", path, *roles, "--keep", f'income="{cut}"').stdout
+    assert "50 of 100 rows" in stepthree("disparity", path, *roles, "--keep", f"income={cut}").stdout

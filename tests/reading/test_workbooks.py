@@ -45,7 +45,7 @@ def selected(run):
     ],
 )
 def test_tables_whose_answers_are_known(cases, stepthree, name, roles, counts):
-    assert selected(stepthree("disparity", cases / name, *GROUPS, *roles.split(), "--json")) == counts
+    assert selected(stepthree("disparity", cases / name, *GROUPS, *roles.split())) == counts
 
 
 @pytest.mark.parametrize("roles", ["--score score --cutoff 70", "--decision score --selected >=70"])
@@ -55,8 +55,8 @@ def test_uncalculated_formulas_are_asked_about(cases, stepthree, roles):
     assert asked.returncode == 2
     assert "formulas that the workbook never calculated" in asked.stderr
     assert "--uncalculated" in asked.stderr
-    assert selected(stepthree(*command, "--uncalculated", "stored", "--json"))[0] == (67, 200)
-    assert selected(stepthree(*command, "--uncalculated", "blank", "--json"))[0][1] < 200
+    assert selected(stepthree(*command, "--uncalculated", "stored"))[0] == (67, 200)
+    assert selected(stepthree(*command, "--uncalculated", "blank"))[0][1] < 200
 
 
 def test_a_filter_hides_no_row(cases, stepthree):

@@ -22,6 +22,8 @@ def analyze_command(settings: Settings, data: DataSummary, text_encoder: str | N
     options = [
         *_reading(data.table.options),
         *_companions(data),
+        ("test_sheet", data.test_table and data.test_table.options.sheet),
+        ("scores_sheet", data.score_table and data.score_table.options.sheet),
         *_settings(settings),
         ("text_encoder", text_encoder),
         ("out", "result"),

@@ -52,9 +52,8 @@ def check_roles(roles: Roles, sources: Sources) -> None:
                 sources.table.column(name).require_plain()
 
 
-def _origin(table: Table) -> tuple[str, tuple[str, ...]]:
-    """The notes tell one workbook's sheets apart."""
-    return table.preview.source.sha256, table.preview.source.notes
+def _origin(table: Table) -> tuple[str, str | None]:
+    return table.preview.source.sha256, table.preview.source.sheet
 
 
 def _check_distinct(roles: Roles, sources: Sources) -> None:

@@ -56,7 +56,7 @@ def draw_sample(
 
     Without `modelling` the sample serves step one alone: it has no split, and no size is too small.
     """
-    sources = Sources(table, test, scores, roles.id)
+    sources = Sources(table, test, scores, roles.id, roles.scores_id, roles.missing)
     checks.check_roles(roles, sources)
     filters, kept, statement = _filter(sources, roles)
     groupings: list[Grouping] = []

@@ -37,6 +37,7 @@ def match(column: Column, values: tuple[str, ...], role: str, unknowns: tuple[st
 
     `unknowns` are words that count as blank unless they are among the values.
     """
+    column.require_calculated()
     distinct = Column(column.profile, column.cells.drop_nulls().unique(maintain_order=True))
     shown = column.shown(distinct.cells)
     codes, labels = match_key(spell(distinct.cells)), match_key(shown)

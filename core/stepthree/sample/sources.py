@@ -1,17 +1,20 @@
 """The main table, a test table below it and a table of scores beside it, seen as one set of columns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stepthree.reading.spelling import match_key, spell
+from stepthree.reading.spelling import spell
 from stepthree.reading.table import Column, Table
 from stepthree.records.arrays import Flags
 from stepthree.records.errors import InputError
-from stepthree.records.wording import counted, quoted
+from stepthree.records.wording import counted, listed, quoted
+from stepthree.sample.joining import join_on_ids
+from stepthree.sample.missing import without_codes
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,10 @@ class Sources:
     test: Table | None
     scores: Table | None
     id: str | None
+    scores_id: str | None = None
+    """The id in the table of scores, if the user named one apart."""
+    missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By column, the values that are read as blank."""
 
     @property
     def rows(self) -> int:
@@ -43,20 +50,21 @@ class Sources:
 
     def column(self, name: str) -> Column:
         column = self.table.column(name)
-        return column.followed_by(self.test.column(column.name)) if self.test else column
+        column = column.followed_by(self.test.column(column.name)) if self.test else column
+        return without_codes(column, self.missing)
 
     @cached_property
     def ids(self) -> pl.Series | None:
         if self.id is None:
             return None
-        ids = spell(self.table.column(self.id).cells)
+        ids = self._ids(self.table, self.id)
         if ids.null_count() == len(ids):
             raise InputError(
                 f"The id column {quoted(self.id)} is blank in every row. Choose another, or none."
             )
         if self.test is None:
             return ids
-        test_ids = spell(self.test.column(self.id).cells)
+        test_ids = self._ids(self.test, self.id)
         shared = test_ids.filter(test_ids.is_in(ids.implode())).unique(maintain_order=True)
         if len(shared):
             raise InputError(
@@ -66,37 +74,50 @@ class Sources:
             )
         return pl.concat([ids, test_ids])
 
+    def is_joined(self, name: str) -> bool:
+        """Whether a score or decision comes from the table of scores. Its namesake in the table has no role."""
+        return self.scores is not None and (
+            self.scores.find(name) is not None or self.table.find(name) is None
+        )
+
     def contested(self, name: str) -> tuple[Column, str | None]:
         """A score or decision column, and the account of its join if it comes from the table of scores."""
-        if self.scores is None or (self.scores.find(name) is None and self.table.find(name) is not None):
+        if self.scores is None or not self.is_joined(name):
             return self.column(name), None
         if self.id is None or self.ids is None:
             raise InputError(
                 "Scores from a second file are joined on an id, never by position. "
                 "Name the id column that both files have."
             )
-        column = self.scores.column(name)
-        given = pl.DataFrame({"id": spell(self.scores.column(self.id).cells), "cell": column.cells})
-        given = given.drop_nulls("id")
-        by_id = given.group_by("id").agg(pl.first("cell"), rows=pl.len(), versions=pl.n_unique("cell"))
-        joined = self.ids.to_frame("id").join(by_id, on="id", how="left", maintain_order="left")
-        file = quoted(self.scores.preview.source.name)
-        unmatched = joined["id"].filter(joined["rows"].is_null())
-        spare = by_id["id"].filter(~by_id["id"].is_in(self.ids.implode()).fill_null(False))
-        near = int(match_key(unmatched).is_in(match_key(spare).implode()).sum())
-        hint = f" {counted(near)} would match but for letter case or leading zeros." if near else ""
-        if len(unmatched) == self.rows:
+        column, file = without_codes(self.scores.column(name), self.missing), self.scores.preview.source.name
+        theirs = self._scores_id(self.scores, self.id, column.name)
+        cells, counts = join_on_ids(self.ids, self._ids(self.scores, theirs), column.cells)
+        if not counts.matched:
             raise InputError(
-                f"No {quoted(self.id)} in {file} matches one in the table.{hint} "
-                "Check that both files spell the same ids in that column."
+                f"No {quoted(theirs)} in {quoted(file)} matches one in the table.{counts.hint} "
+                "Check that both files spell the same ids, or name that file's id column (--scores-id)."
             )
-        account = (
-            f"{quoted(column.name)} comes from {file}, joined on {quoted(self.id)}: "
-            f"{counted(self.rows - len(unmatched))} matched and {len(unmatched):,} did not.{hint} "
-            f"That file has {counted(len(spare), 'id')} not in the table, "
-            f"{counted(self.scores.rows - given.height)} with no id and "
-            f"{counted(int((by_id['rows'] > 1).sum()), 'repeated id')}, of which "
-            f"{(by_id['versions'] > 1).sum():,} had conflicting values and were treated as blank."
-        )
-        cells = joined.select(pl.when(pl.col("versions") == 1).then("cell")).to_series()
+        named = "" if theirs == self.scores.find(self.id) else f" (there {quoted(theirs)})"
+        sheet = self.scores.preview.source.sheet
+        place = f"the sheet {quoted(sheet)} of " if sheet and len(self.scores.preview.sheets) > 1 else ""
+        account = f"{quoted(column.name)} comes from {place}{quoted(file)}, joined on {quoted(self.id)}{named}: {counts}"
+        if self.table.find(name):
+            account += " The table's own column of that name is another column, with no role."
         return Column(column.profile, cells), account
+
+    def _ids(self, table: Table, name: str) -> pl.Series:
+        column = without_codes(table.column(name), self.missing)
+        column.require_calculated()
+        return spell(column.cells)
+
+    def _scores_id(self, scores: Table, name: str, joined: str) -> str:
+        """Another name is never guessed: a column that only numbers the rows would match, and join wrongly."""
+        if self.scores_id is not None:
+            return scores.resolve(self.scores_id)
+        if (found := scores.find(name)) is None:
+            others = listed((quoted(other) for other in scores.names if other != joined), "or")
+            raise InputError(
+                f"{quoted(scores.preview.source.name)} has no column {quoted(name)} to be joined on. "
+                f"Name its own id column (--scores-id): {others}."
+            )
+        return found

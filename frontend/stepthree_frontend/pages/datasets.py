@@ -20,7 +20,7 @@ from stepthree_frontend.rendering import go_to, render
 
 router = APIRouter()
 
-_CHOICES = ("sheet", "separator", "encoding", "decimal", "date_order")
+_CHOICES = ("uncalculated", "sheet", "separator", "encoding", "decimal", "date_order")
 _KIND = "kind."
 
 

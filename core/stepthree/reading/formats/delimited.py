@@ -31,6 +31,7 @@ from stepthree.records.reading import ReadOptions
 from stepthree.records.wording import counted, listed, quoted
 
 _HEAD_BYTES = 2**20
+_LONGEST_CELL = 2**26
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_TEXT = (
     "The file is not text in UTF-8, Windows-1252 or marked UTF-16. "
@@ -40,7 +41,7 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "s
 _DECIMAL = re.compile(r"-?\d*\.\d+([eE][-+]?\d+)?")
 _MOST_RAGGED = 10_000
 
-csv.field_size_limit(max(csv.field_size_limit(), _HEAD_BYTES))
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,11 @@ class _Schema:
 
 def read_delimited(content: bytes, options: ReadOptions) -> RawTable:
     encoding, content = _as_utf_8(content, options.encoding)
-    is_whole = len(content) <= _HEAD_BYTES
-    text = content[:_HEAD_BYTES].decode(errors="replace").removeprefix("\ufeff")
+    size = _HEAD_BYTES
+    while size < min(len(content), _LONGEST_CELL) and content.count(b"\n", 0, size) < 50:
+        size *= 4
+    is_whole = len(content) <= size
+    text = content[:size].decode(errors="replace").removeprefix("\ufeff")
     if text[:1000].count("\0") > len(text[:1000]) / 4:
         raise InputError(_NOT_TEXT)
     separator = _declared_separator(options.separator) if options.separator else _separator(text)

@@ -69,7 +69,7 @@ class _Evidence:
             elif (
                 _shape(cell) != cell and not few_values and shapes[_shape(cell)] > max(2, shapes.total() / 2)
             ):
-                data += 2  # An id like the others, which no column is named.
+                data += len(line.cells)  # An id like the others, which no column is named.
             elif typed:
                 above_numbers += 1
             else:
