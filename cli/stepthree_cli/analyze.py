@@ -62,12 +62,17 @@ def analyze(
             parser=options.number,
         ),
     ] = None,
-    least_reduction: Annotated[float, analysis("SHARE", "The least share of the gap worth reporting.")] = 0.1,
+    least_reduction: Annotated[
+        float, analysis("SHARE", "The least share of the gap worth reporting.", parser=options.share)
+    ] = 0.1,
     effort: Annotated[Effort, analysis(None, "How much to train.")] = Effort.STANDARD,
     time_budget: Annotated[
-        float | None, analysis("SECONDS", "Training time on one core. Takes the place of --effort.")
+        float | None,
+        analysis("SECONDS", "Training time on one core. Takes the place of --effort.", parser=options.number),
     ] = None,
-    seed: Annotated[int, analysis("N", "Seeds the training. It never changes the split.")] = 0,
+    seed: Annotated[
+        int, analysis("N", "Seeds the training. It never changes the split.", parser=options.count)
+    ] = 0,
     fit: options.Fit = options.Method.LEAST_SQUARES,
     c3: options.C3 = None,
     c4: options.C4 = None,

@@ -26,7 +26,9 @@ def fit(
     contested_training_rows: options.TrainingRows = None,
     base_rate: Annotated[
         float | None,
-        options.analysis("SHARE", "The share of favorable outcomes. Without it there is no margin."),
+        options.analysis(
+            "SHARE", "The share of favorable outcomes. Without it there is no margin.", parser=options.share
+        ),
     ] = None,
     margin: options.Margin = 0.02,
     fit: options.Fit = options.Method.LEAST_SQUARES,

@@ -32,7 +32,7 @@ def saved(book):
 def selected(run):
     """Selected and rows, of the protected group and of the reference group."""
     assert run.returncode == 0, run.stderr
-    first = json.loads(run.stdout)["disparity"]["decisions"][0]
+    first = json.loads(run.stdout)["disparity"]
     return [(first[side]["selected"], first[side]["rows"]) for side in ("protected", "reference")]
 
 

@@ -17,7 +17,7 @@ ROLES = "--group race --protected B --reference W --score score --cutoff 31 --id
 
 def counts(run):
     assert run.returncode == 0, run.stderr
-    first = json.loads(run.stdout)["disparity"]["decisions"][0]
+    first = json.loads(run.stdout)["disparity"]
     return [(first[side]["selected"], first[side]["rows"]) for side in ("protected", "reference")]
 
 

@@ -22,6 +22,10 @@ from stepthree.sample.sources import Sources
 
 Marked = Literal["text", "categorical"] | None
 
+_IN_DOUBT = (
+    "Its cells can be read in two ways. The preview says what settles it, such as the decimal mark or the "
+    "date order."
+)
 _UNDECLARED_TEXT = (
     "It is free text, which models read only on request. To include it, mark it as free writing "
     "(--text on the command line)."
@@ -69,7 +73,7 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
         elif profile.kind == "text" and not marked:
             reason = _UNDECLARED_TEXT
         elif profile.doubt and not marked:
-            reason = profile.doubt
+            reason = _IN_DOUBT
         if reason:
             features.append(Feature(name=name, status="left_out", reason=reason))
             continue
@@ -109,7 +113,9 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
 
 
 def _columns_with_roles(sources: Sources, roles: Roles) -> dict[str, str]:
-    return {found: role for name, role in columns_with_roles(roles) if (found := sources.table.find(name))}
+    joined = [name for name in (roles.score, roles.decision) if name and sources.is_joined(name)]
+    named = ((name, role) for name, role in columns_with_roles(roles) if name not in joined)
+    return {found: role for name, role in named if (found := sources.table.find(name))}
 
 
 def model_cells(column: Column, marked: Marked) -> pl.Series:

@@ -32,10 +32,10 @@ class JoinCounts:
             else ""
         )
         return (
-            f"{counted(self.matched)} matched and {self.unmatched:,} did not.{zeros}{self.hint} That file has "
-            f"{counted(self.spare, 'id')} not in the table, {counted(self.without_id)} with no id and "
-            f"{counted(self.repeated, 'repeated id')}, of which {self.conflicting:,} had conflicting values and "
-            "were treated as blank."
+            f"{counted(self.matched)} matched and {self.unmatched:,} did not.{zeros}{self.hint} "
+            f"That file has {counted(self.spare, 'id')} not in the table, "
+            f"{counted(self.without_id)} with no id and {counted(self.repeated, 'repeated id')}, "
+            f"of which {self.conflicting:,} had conflicting values and were treated as blank."
         )
 
 

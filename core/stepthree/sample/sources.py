@@ -75,7 +75,7 @@ class Sources:
         return pl.concat([ids, test_ids])
 
     def is_joined(self, name: str) -> bool:
-        """Whether a score or decision comes from the table of scores. Its namesake in the table has no role."""
+        """Whether a score or decision comes from the table of scores, whatever namesake the table has."""
         return self.scores is not None and (
             self.scores.find(name) is not None or self.table.find(name) is None
         )
@@ -100,7 +100,8 @@ class Sources:
         named = "" if theirs == self.scores.find(self.id) else f" (there {quoted(theirs)})"
         sheet = self.scores.preview.source.sheet
         place = f"the sheet {quoted(sheet)} of " if sheet and len(self.scores.preview.sheets) > 1 else ""
-        account = f"{quoted(column.name)} comes from {place}{quoted(file)}, joined on {quoted(self.id)}{named}: {counts}"
+        origin = f"{quoted(column.name)} comes from {place}{quoted(file)}"
+        account = f"{origin}, joined on {quoted(self.id)}{named}: {counts}"
         if self.table.find(name):
             account += " The table's own column of that name is another column, with no role."
         return Column(column.profile, cells), account
@@ -111,7 +112,7 @@ class Sources:
         return spell(column.cells)
 
     def _scores_id(self, scores: Table, name: str, joined: str) -> str:
-        """Another name is never guessed: a column that only numbers the rows would match, and join wrongly."""
+        """Another name is never guessed: a column that only numbers the rows would match, wrongly."""
         if self.scores_id is not None:
             return scores.resolve(self.scores_id)
         if (found := scores.find(name)) is None:
