@@ -49,7 +49,8 @@ def pack(path, members, *, new_manifest=False):
     return path
 
 
-def test_the_other_side_can_replay_and_retrain(stepthree, folder, members):
+def test_the_other_side_can_replay_and_retrain(stepthree, folder, members, monkeypatch):
+    monkeypatch.setattr("stepthree.evidence.replay.default_workers", lambda: 1)
     result = stepthree("verify", folder / "evidence.zip", "--retrain")
     assert (result.returncode, result.stderr) == (0, "")
     for line in ("same as this release's", "and the same report", "Training again gives the same findings"):
@@ -220,3 +221,9 @@ def test_every_stored_sentence_is_known_as_one(members):
     found = compare_file("findings.json", stored, members["findings.json"], same_release=True)
     assert len(found) > 10
     assert [difference.text for difference in found if difference.fails] == []
+
+
+def test_replay_and_report_need_no_temporary_folder(stepthree, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    assert stepthree("verify", folder / "evidence.zip", "--replay").returncode == 0
+    assert stepthree("report", folder / "findings.json", "--out", tmp_path / "filed").returncode == 0

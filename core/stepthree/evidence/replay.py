@@ -1,6 +1,5 @@
 """Recomputing a bundle's findings from the data and its stored models, or from models trained again."""
 
-import tempfile
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -64,11 +63,9 @@ class Replay:
             )
 
         def table(source: Source, role: str) -> Table:
-            path = given.get(role)
-            with tempfile.TemporaryFile() as unnamed:
-                unnamed.write(b"" if path else _own_copy(bundle, source, role))
-                unnamed.flush()
-                read = read_table(path or f"/dev/fd/{unnamed.fileno()}", source.options, name=source.name)
+            another_sheet = given.get("data") if source.sha256 == data.table.sha256 else None
+            path = given.get(role) or another_sheet
+            read = read_table(path or _own_copy(bundle, source, role), source.options, name=source.name)
             if read.preview.source.sha256 != source.sha256:
                 raise InputError(
                     f"{path} is not the file that was analyzed, {source.name} (SHA-256 {source.sha256})."
