@@ -1,6 +1,9 @@
-"""Two people in one case at once."""
+"""Two people in one case at once, and a review that takes its time."""
 
-from tests.support.api import ok
+import sys
+
+from tests.support.api import ADMIN, ok
+from tests.support.server import Server
 from tests.support.tables import STEP_ONE, small_table
 
 
@@ -43,3 +46,24 @@ def test_start_asks_for_a_new_review_once_the_table_is_read_otherwise(api, tab):
     tab.press("Review")
     tab.press("Start the analysis")
     assert len(api.all(f"/cases/{case}/analyses")) == 2
+
+
+def test_a_review_that_outlasts_the_click_is_waited_for_on_a_page_of_its_own(new_tab, tmp_path):
+    impatient = tmp_path / "stepthree"
+    impatient.write_text(
+        f"#!{sys.executable}\nimport stepthree_frontend.pages.setup as page, stepthree_cli.main as command\n"
+        "page.PATIENCE_SECONDS = 0\ncommand.main()\n"
+    )
+    impatient.chmod(0o700)
+    with Server(tmp_path / "data", program=impatient) as server:
+        api, requested = server.admin(), []
+        case = api.new_case()
+        analysis = api.start(case, api.add_table(case, small_table(200)), STEP_ONE)
+        tab = new_tab(server.url).sign_in(ADMIN)
+        tab.open(f"/analyses/{analysis}/copy", "")
+        tab.page.on("request", lambda request: requested.append(request.url))
+        tab.fill(cutoff="0.7")
+        tab.page.get_by_role("button", name="Review").first.click()
+        tab.at("Review before the start")
+        tab.sees("0.7")
+        assert f"{server.url}/static/reviewing.js" in requested
