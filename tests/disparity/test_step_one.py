@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from stepthree.disparity import statistics
+from stepthree.disparity.pair import Pair
 from stepthree.disparity.step_one import measure_disparity
 from stepthree.records.disparity import GroupRate
 from stepthree.records.roles import Comparison
@@ -29,13 +30,24 @@ def rate(selected, rows):
     return GroupRate(label="", rows=rows, selected=selected, rate=selected / rows if rows else None)
 
 
+def interval(protected, selected, person=None, cluster=None):
+    pair = Pair(protected, selected, np.arange(len(selected)) if person is None else person, cluster)
+    together = np.zeros(len(selected), int)
+    return pair.interval(pair.count(together).impact_ratio(), together)
+
+
+def interval_of(own, other):
+    counts = [own.selected, own.rows - own.selected, other.selected, other.rows - other.selected]
+    return interval(np.repeat([True, True, False, False], counts), np.repeat([True, False] * 2, counts))
+
+
 @given(st.lists(st.integers(1, 3000), min_size=4, max_size=4))
 def test_the_ratio_its_interval_and_z_agree_with_scipy(counts):
     a, b, c, d = counts
     pair = rate(a, a + b), rate(c, c + d)
     risk = stats.contingency.relative_risk(a, a + b, c, c + d)
     assert statistics.impact_ratio(*pair) == pytest.approx(risk.relative_risk)
-    assert statistics.log_interval(*pair) == pytest.approx(tuple(risk.confidence_interval()))
+    assert interval_of(*pair) == pytest.approx(tuple(risk.confidence_interval()))
     chi_squared = stats.chi2_contingency([[a, b], [c, d]], correction=False).statistic
     assert statistics.pooled_z(*pair) == pytest.approx(np.sign(a * d - b * c) * chi_squared**0.5, abs=1e-9)
 
@@ -61,7 +73,7 @@ def test_the_standardized_difference_agrees_with_students_t():
 def test_what_is_undefined_is_none(pair, ratio, has_z):
     pair = rate(*pair[:2]), rate(*pair[2:])
     assert statistics.impact_ratio(*pair) == ratio
-    assert statistics.log_interval(*pair) is None
+    assert interval_of(*pair) is None
     assert (statistics.pooled_z(*pair) is not None) == has_z
 
 
@@ -85,10 +97,7 @@ def test_the_interval_covers_the_truth_when_people_repeat():
         selected = (
             rng.random(len(person)) < rng.beta(0.5, 0.5, 300)[person] * np.where(protected, 0.7, 1)
         ) * 1
-        pair = [rate(int(selected[rows].sum()), int(rows.sum())) for rows in (protected, ~protected)]
-        low, high = statistics.log_interval(
-            *pair, statistics.clustered_variance(selected, protected, ~protected, person)
-        )
+        low, high = interval(protected, selected == 1, person)
         covered.append(low < 0.7 < high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.025)
 

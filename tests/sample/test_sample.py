@@ -41,7 +41,9 @@ White,no,B
 White,no
 Black,no,
 """
-    sample = draw_sample(read(tmp_path, text, skip_ragged=True), roles(**DECIDED, keep={"site": ["a", ""]}))
+    sample = draw_sample(
+        read(tmp_path, text, skip_ragged=True), roles(**DECIDED, keep={"site": ["a", ""]}), modelling=False
+    )
     ledger = sample.summary.step_one
     assert (ledger.read.total, ledger.used.total) == (10, 5)
     assert reasons(ledger) == {
@@ -72,7 +74,9 @@ def test_blank_outcomes_and_scores_leave_the_models_but_a_blank_feature_drops_no
 
 def test_cuts_are_read_back_with_their_inequality_and_counts(tmp_path):
     table = table_of(tmp_path, {"age": ["39", "40", "64", "65", "20", "old"], "hired": ["yes", "no"] * 3})
-    sample = draw_sample(table, roles(**DECIDED, group="age", protected=[">=40 and <65"], reference=["<40"]))
+    sample = draw_sample(
+        table, roles(**DECIDED, group="age", protected=[">=40 and <65"], reference=["<40"]), modelling=False
+    )
     assert sample.summary.statement[0] == (
         'The protected group is the 2 rows where "age" is ≥ 40 and < 65, and the reference group is the '
         '2 rows where it is < 40. In neither group: "65" (1). It is not known in 1 row, '
@@ -91,7 +95,7 @@ def test_values_pool_and_match_in_any_spelling(tmp_path):
 
 def test_a_value_that_looks_like_a_cut_or_a_blank_is_taken_at_its_word(tmp_path):
     table = table_of(tmp_path, {"race": [">74", "80", "NA", "NA"], "hired": ["yes", "no", "yes", "no"]})
-    sample = draw_sample(table, roles(**DECIDED, protected=[">74"], reference=["NA"]))
+    sample = draw_sample(table, roles(**DECIDED, protected=[">74"], reference=["NA"]), modelling=False)
     assert sample.group.tolist() == [1, -1, 0, 0]
 
 
@@ -222,7 +226,7 @@ RARE = np.isin(np.arange(2000), [3, 50, 70]).astype(int)
         ({}, {"lower_is_favorable": True}, "runs the wrong way.*Say that higher scores are favorable"),
         ({}, {"favorable": ["0"]}, "runs the wrong way.*Say that lower"),
         ({"d": LOANS["score"] < 0.4}, {"cutoff": None, "decision": "d", "selected": ["true"]}, "wrong way"),
-        ({}, {"cutoff": 50}, "selects nobody.* from 0.0"),
+        ({}, {"cutoff": 50}, "selects nobody.* from about 0.0"),
         ({}, {"score": "race", "group": "x", "protected": [">0"], "reference": ["<0"]}, "must hold numbers"),
         ({"score": [1] * 2000}, {}, "ranks nobody"),
         (

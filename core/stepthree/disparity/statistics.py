@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import stats
 
-from stepthree.records.arrays import Flags, Floats, Ints
+from stepthree.records.arrays import Floats
 from stepthree.records.disparity import GroupRate
 
 Z_95 = 1.959963984540054
@@ -13,35 +13,6 @@ Z_95 = 1.959963984540054
 
 def impact_ratio(protected: GroupRate, reference: GroupRate) -> float | None:
     return protected.rate / reference.rate if protected.rate is not None and reference.rate else None
-
-
-def log_interval(
-    protected: GroupRate, reference: GroupRate, clustered_variance: float = 0.0
-) -> tuple[float, float] | None:
-    """Katz's 95% interval, widened where people's repeated rows give a larger variance."""
-    ratio = impact_ratio(protected, reference)
-    if not ratio:
-        return None
-    variance = max(
-        clustered_variance, sum(1 / side.selected - 1 / side.rows for side in (protected, reference))
-    )
-    if variance == 0:
-        return None
-    reach = math.exp(Z_95 * math.sqrt(variance))
-    return ratio / reach, ratio * reach
-
-
-def clustered_variance(selected: Ints, protected: Flags, reference: Flags, person: Ints) -> float:
-    """The sandwich variance of the log impact ratio, with each person as one independent draw."""
-    influence = np.zeros(len(selected))
-    for rows, sign in ((protected, 1), (reference, -1)):
-        chosen = selected[rows]
-        if not chosen.any():
-            return 0.0
-        people = int(np.count_nonzero(np.bincount(person[rows])))
-        small_sample = math.sqrt(people / max(1, people - 1))
-        influence[rows] = sign * small_sample * (chosen - chosen.mean()) / chosen.sum()
-    return float(np.square(np.bincount(person, influence)).sum())
 
 
 def pooled_z(protected: GroupRate, reference: GroupRate) -> float | None:

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from stepthree.disparity import statistics
+from stepthree.disparity.equal_scores import compare_equal_scores
+from stepthree.disparity.pair import Pair
+from stepthree.disparity.pools import list_pools, within_pools
 from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats, Ints
-from stepthree.records.disparity import Disparity, GroupRate, StepOne
+from stepthree.records.disparity import Disparity, EqualScores, GroupRate, StepOne, WithinPools
 from stepthree.records.thresholds import LEAST_GROUP
+from stepthree.sample.discretion import count_people
 from stepthree.sample.groups import Grouping
 from stepthree.sample.rows import Sample
 
@@ -17,83 +22,155 @@ _Group = tuple[str, Flags]
 
 
 @dataclass(frozen=True)
+class _Family:
+    """The groups of one attribute, or of two that are crossed."""
+
+    attribute: str
+    reference: _Group
+    groups: list[_Group]
+    """The declared protected group comes first, unless attributes are crossed."""
+    contenders: list[_Group]
+    """Those that may count as the group with the highest rate."""
+    kind: Literal["primary", "further", "crossed"]
+
+
+@dataclass(frozen=True)
 class _Selections:
+    sample: Sample
     selected: Ints
-    score: Floats | None
-    person: Ints
+    score: Floats | None = None
 
     @cached_property
     def median(self) -> float:
         return np.nan if self.score is None else float(np.nanmedian(self.score))
 
     def scores(self, rows: Flags) -> Floats:
+        rows = rows & (self.selected >= 0)
         return np.empty(0) if self.score is None else self.score[rows & ~np.isnan(self.score)]
 
     def rate(self, label: str, rows: Flags) -> GroupRate:
-        count, selected, scores = int(rows.sum()), int(self.selected[rows].sum()), self.scores(rows)
+        decided, scores = self.selected[rows & (self.selected >= 0)], self.scores(rows)
         return GroupRate(
             label=label,
-            rows=count,
-            selected=selected,
-            rate=selected / count if count else None,
+            rows=len(decided),
+            selected=int(decided.sum()),
+            rate=int(decided.sum()) / len(decided) if len(decided) else None,
             share_above_median=float((scores > self.median).mean()) if len(scores) else None,
         )
 
-    def compare(self, attribute: str, group: _Group, against: _Group) -> Disparity:
-        own, other = group[1] & (self.selected >= 0), against[1] & (self.selected >= 0)
-        protected, reference = self.rate(group[0], own), self.rate(against[0], other)
-        people = [np.count_nonzero(np.bincount(self.person[rows])) for rows in (own, other, own | other)]
-        repeated = people[2] < protected.rows + reference.rows
-        variance = statistics.clustered_variance(self.selected, own, other, self.person) if repeated else 0.0
+    def pair(self, group: _Group, against: _Group) -> tuple[Pair, Flags]:
+        """Rows with a blank cluster count as one more cluster."""
+        rows, clusters = (group[1] | against[1]) & (self.selected >= 0), self.sample.clusters
+        cluster = None if clusters is None else clusters.codes[rows] + 1
+        return Pair(group[1][rows], self.selected[rows] == 1, self.sample.person[rows], cluster), rows
+
+    def highest(self, groups: list[_Group]) -> GroupRate | None:
+        person, decided = self.sample.person, self.selected >= 0
+        rates = [self.rate(*g) for g in groups if count_people(person[g[1] & decided]) >= LEAST_GROUP]
+        return max(rates, key=lambda group: group.rate or 0, default=None)
+
+    def compare(self, attribute: str, group: _Group, against: _Group, pair: Pair) -> Disparity:
+        protected, reference = self.rate(*group), self.rate(*against)
+        together = np.zeros(len(pair.person), np.int64)
+        ratio = pair.count(together).impact_ratio() if min(pair.people) else None
         return Disparity(
             attribute=attribute,
             protected=protected,
             reference=reference,
             impact_ratio=statistics.impact_ratio(protected, reference),
-            impact_ratio_interval=statistics.log_interval(protected, reference, variance),
+            impact_ratio_interval=pair.interval(ratio, together),
             z=statistics.pooled_z(protected, reference),
             fisher_p=statistics.fisher_p(protected, reference),
             shortfall=statistics.shortfall(protected, reference),
             standardized_mean_difference=statistics.standardized_mean_difference(
-                self.scores(own), self.scores(other)
+                self.scores(group[1]), self.scores(against[1])
             ),
-            too_few=bool(min(people) < LEAST_GROUP),
+            too_few=min(pair.people) < LEAST_GROUP,
+            among=self.sample.summary.among,
+            allows_for=pair.allows_for,
+            clusters=None if pair.cluster is None else len(np.unique(pair.cluster)),
+        )
+
+    def compare_all(self, family: _Family) -> Iterator[Disparity]:
+        highest = self.highest([family.reference, *family.contenders])
+        for place, group in enumerate(family.groups):
+            pair, rows = self.pair(group, family.reference)
+            found = self.compare(family.attribute, group, family.reference, pair)
+            is_declared, labels = place == 0 and family.kind != "crossed", (group[0], family.reference[0])
+            further = {
+                "highest": highest,
+                "ratio_to_highest": highest and statistics.impact_ratio(found.protected, highest),
+                "within_pools": self._within_pools(pair, rows, family.kind if is_declared else None),
+                "equal_scores": self._equal_scores(pair, rows, labels) if is_declared else None,
+            }
+            yield found.model_copy(update=further)
+
+    def _within_pools(self, pair: Pair, rows: Flags, declared_as: str | None) -> WithinPools | None:
+        if (pools := self.sample.pools) is None:
+            return None
+        within, least = within_pools(pair, pools.codes[rows], pools.columns), self.sample.groupings[0].least
+        if declared_as is None:
+            return None if within.too_few and least > 1 else within
+        # Two comparisons' tables by pool could be subtracted from each other.
+        if declared_as != "primary" and least > 1:
+            return within
+        return within.model_copy(update={"by_pool": list_pools(pair, pools.codes[rows], pools.labels, least)})
+
+    def _equal_scores(self, pair: Pair, rows: Flags, labels: tuple[str, str]) -> EqualScores | None:
+        roles, pools = self.sample.roles, self.sample.pools
+        if self.score is None or roles.decision is None:
+            return None
+        pool = None if pools is None else pools.codes[rows]
+        return compare_equal_scores(
+            pair, self.score[rows], pool, labels, -1 if roles.lower_is_favorable else 1
         )
 
 
 def measure_disparity(sample: Sample) -> StepOne:
-    declared = sample.groupings[0]
-    pair = declared.attribute, _group(declared, PROTECTED), _group(declared, REFERENCE)
-    outcomes = (
-        None if sample.outcome is None else _Selections(sample.outcome, None, sample.person).compare(*pair)
-    )
+    families = list(_families(sample.groupings))
+    outcomes = None
+    if sample.outcome is not None:
+        recorded, groups = _Selections(sample, sample.outcome), (families[0].groups[0], families[0].reference)
+        outcomes = recorded.compare(families[0].attribute, *groups, recorded.pair(*groups)[0])
     if sample.selected is None:
         return StepOne(disparity=None, comparisons=(), outcome_disparity=outcomes)
-    decisions = _Selections(sample.selected, sample.score, sample.person)
-    disparity = decisions.compare(*pair)
+    decisions = _Selections(sample, sample.selected, sample.score)
     # A further comparison on the same column may repeat one that is already listed.
-    others = dict.fromkeys(decisions.compare(*other) for other in list_comparisons(sample.groupings))
-    comparisons = tuple(other for other in others if other != disparity)
-    return StepOne(disparity=disparity, comparisons=comparisons, outcome_disparity=outcomes)
-
-
-def _group(grouping: Grouping, code: int) -> _Group:
-    return grouping.labels[code], grouping.codes == code
+    distinct: dict[tuple[str, GroupRate, GroupRate], Disparity] = {}
+    for family in families:
+        for found in decisions.compare_all(family):
+            distinct.setdefault((found.attribute, found.protected, found.reference), found)
+    disparity, *comparisons = distinct.values()
+    return StepOne(disparity=disparity, comparisons=tuple(comparisons), outcome_disparity=outcomes)
 
 
 def list_comparisons(groupings: tuple[Grouping, ...]) -> Iterator[tuple[str, _Group, _Group]]:
     """The attribute, a group and its reference, for every group and intersection, the declared first."""
-    for grouping in groupings:
-        for code in range(PROTECTED, len(grouping.labels)):
-            if (grouping.codes == code).any():
-                yield grouping.attribute, _group(grouping, code), _group(grouping, REFERENCE)
+    for family in _families(groupings):
+        for group in family.groups:
+            yield family.attribute, group, family.reference
+
+
+def _families(groupings: tuple[Grouping, ...]) -> Iterator[_Family]:
     declared = groupings[0]
+    contenders: dict[str, list[_Group]] = {}
+    for grouping in groupings:
+        groups = {code: (label, grouping.codes == code) for code, label in enumerate(grouping.labels)}
+        reference = groups.pop(REFERENCE)
+        named = contenders.setdefault(grouping.attribute, [])
+        named += [reference, *(group for code, group in groups.items() if grouping.names_a_group(code))]
+        held = [group for code, group in groups.items() if code == PROTECTED or group[1].any()]
+        yield _Family(
+            grouping.attribute, reference, held, list(named), "primary" if grouping is declared else "further"
+        )
     for further in groupings[1:]:
-        if further.attribute != declared.attribute:
+        if further.attribute != declared.attribute and further.may_cross:
+            sides = ((PROTECTED, PROTECTED), (PROTECTED, REFERENCE), (REFERENCE, PROTECTED))
+            crossed = [_intersection(declared, first, further, second) for first, second in sides]
             reference = _intersection(declared, REFERENCE, further, REFERENCE)
-            for first, second in ((PROTECTED, PROTECTED), (PROTECTED, REFERENCE), (REFERENCE, PROTECTED)):
-                group = _intersection(declared, first, further, second)
-                yield f"{declared.attribute} × {further.attribute}", group, reference
+            yield _Family(
+                f"{declared.attribute} × {further.attribute}", reference, crossed, crossed, "crossed"
+            )
 
 
 def _intersection(first: Grouping, first_code: int, second: Grouping, second_code: int) -> _Group:

@@ -63,6 +63,8 @@ class DataSummary(Record):
     features: tuple[Feature, ...]
     limits: tuple[str, ...]
     """What these data cannot show, as sentences for the page and the report."""
+    among: str | None = None
+    """The row filters, which limit every figure, as '"year" is "2024"'."""
     design: Design | None = None
     """None with no outcome column, and by method 1."""
     questions: tuple[Question, ...] = ()

@@ -57,7 +57,7 @@ class WithinPools(Record):
     homogeneity_p: float | None
     """Breslow and Day's test that all pools have one odds ratio."""
     sparse: bool
-    """Whether most pools are too small for that test to be relied on."""
+    """Whether too many pools are too small for that test to be relied on."""
     too_few: bool
     """Whether those pools hold too few of a group to tell anything."""
     by_pool: tuple[PoolRates, ...] = ()

@@ -11,8 +11,23 @@ from stepthree.reading.spelling import spell_number
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.errors import InputError
+from stepthree.records.roles import Roles
 from stepthree.records.wording import counted, quoted
-from stepthree.sample.matching import describe_values, match, value_counts
+from stepthree.sample.codes import ask_about_codes, has_no_codes
+from stepthree.sample.discretion import Discretion
+from stepthree.sample.matching import BLANK_CELL, describe_values, match, value_counts
+from stepthree.sample.undecided import (
+    DECISION,
+    Kind,
+    ask_about_marks,
+    ask_about_refusals,
+    ask_about_undecided,
+)
+
+SELECTED_ALONE = (
+    "a file of the selected alone can show no disparity in selection. That takes the records of those who "
+    "were turned down."
+)
 
 _UNKNOWNS = ("na", "unknown", "unk", "not known", "missing", "blank", "not available", "not applicable")
 _SYNONYMS = ({"yes", "y", "true", "t", "1"}, {"no", "n", "false", "f", "0"})
@@ -35,30 +50,58 @@ class Score:
     sentence: str
 
 
-def read_answer(column: Column, values: tuple[str, ...], word: str, kept: Flags) -> Answer:
-    """Which rows are `word`: 'favorable' for an outcome, 'selected' for a decision."""
+def read_answer(column: Column, kind: Kind, roles: Roles, kept: Flags, discretion: Discretion) -> Answer:
+    """A value in neither of the user's lists is a no, unless there is a list of those that are."""
+    yeses, noes = (
+        (roles.selected, roles.not_selected) if kind is DECISION else (roles.favorable, roles.unfavorable)
+    )
     name = quoted(column.name)
-    if not values:
-        raise InputError(f"Say which values of {name} count as {word}. It holds {describe_values(column)}.")
-    found = match(column, values, f"{word} value", _UNKNOWNS)
-    yes, no = found.rows & kept, ~found.rows & ~found.unknown & kept
-    if not found.is_cut:
-        _refuse_split_synonyms(column, yes, no, word)
-    sentence = f"{word.capitalize()} means that {name} is {found.phrase}: {counted(int(yes.sum()))}."
-    sentence += f" Not {word}: {counted(int(no.sum()))}"
-    sentence += f", with {describe_values(column, no)}." if no.any() and not found.is_cut else "."
+    if not yeses:
+        raise InputError(
+            f"Say which values of {name} count as {kind.yes}. It holds {describe_values(column)}."
+        )
+    found = match(column, yeses, f"{kind.yes} value", _UNKNOWNS, (BLANK_CELL,))
+    denied = match(column, noes, f"{kind.no} value", _UNKNOWNS, (BLANK_CELL,)) if noes else None
+    no = denied.rows if denied else ~found.rows & ~found.unknown
+    neither, literal = ~found.rows & ~no, found.literal | (denied.literal if denied else False)
+    is_cut = found.is_cut or bool(denied and denied.is_cut)
+    if (both := found.rows & no).any():
+        raise InputError(
+            f"In {name}, {describe_values(column, both) or 'a blank'} is named both {kind.yes} and "
+            f"{kind.no}. Choose one of the two."
+        )
+    if is_cut:
+        ask_about_codes(column, kept & ~neither & ~literal, roles, f"counts as a real {kind.name}")
+    if denied:
+        ask_about_refusals(column, kind, noes, no & kept, neither & ~found.unknown & kept)
+    elif not is_cut:
+        _refuse_split_synonyms(column, found.rows & kept, no & kept, kind.yes)
+        ask_about_undecided(column, kind, found.rows & kept, no & kept, not has_no_codes(column, roles))
+    if kind is DECISION and not (no & kept).any() and (neither & kept).any():
+        _refuse_selected_among_blanks(column, neither & kept)
+    counts = [counted(int((rows & kept).sum())) for rows in (found.rows, no)]
+    sentence = f"{kind.yes.capitalize()} means that {name} is {found.phrase}: {counts[0]}."
+    sentence += f" Not {kind.yes}: {counts[1]}"
+    if denied:
+        sentence += f", where it is {denied.phrase}."
+    else:
+        sentence += (
+            f", with {discretion.describe(column, no & kept)}." if (no & kept).any() and not is_cut else "."
+        )
     blank_means = "blank"
-    if blank := int((found.unknown & kept).sum()):
-        if words := describe_values(column, found.unknown & kept):
-            blank_means = "blank or not a number" if found.is_cut else "blank or unknown"
-        sentence += f" {blank_means.capitalize()}, and counted as neither: {counted(blank)}"
+    if left_out := int((neither & kept).sum()):
+        if words := discretion.describe(column, neither & kept):
+            blank_means = (
+                "blank or left out" if denied else f"blank or {'not a number' if is_cut else 'unknown'}"
+            )
+        sentence += f" {blank_means.capitalize()}, and counted as neither: {counted(left_out)}"
         sentence += f", including those with {words}." if words else "."
-    return Answer(np.where(found.unknown, -1, found.rows).astype(np.int8), sentence, blank_means)
+    return Answer(np.where(neither, -1, found.rows).astype(np.int8), sentence, blank_means)
 
 
-def read_score(column: Column, lower_is_favorable: bool, kept: Flags) -> Score:
+def read_score(column: Column, roles: Roles, kept: Flags, discretion: Discretion) -> Score:
     column.require_certain()
-    name = quoted(column.name)
+    name, lower_is_favorable = quoted(column.name), roles.lower_is_favorable
     raw = column.numbers().to_numpy()
     known = raw[kept & ~np.isnan(raw)]
     words = kept & np.isnan(raw) & column.cells.is_not_null().to_numpy()
@@ -74,34 +117,44 @@ def read_score(column: Column, lower_is_favorable: bool, kept: Flags) -> Score:
             f"The score {name} is {spell_number(low)} in every row, so it ranks nobody. "
             "Choose another column."
         )
+    ask_about_codes(column, kept & ~np.isnan(raw), roles, "counts as a real score")
+    # An end of the range that few people hold is rounded outward, to two digits of the range.
+    places = 1 - math.floor(math.log10(high / 2 - low / 2) + math.log10(2))
+    ends = [
+        f"about {spell_number(round(outward(end * 10.0**places) / 10.0**places, places) + 0)}"
+        if discretion.is_few(kept & (raw == end))
+        else spell_number(end)
+        for end, outward in ((low, math.floor), (high, math.ceil))
+    ]
     sentence = (
-        f"The contested score is {name}, from {spell_number(low)} to {spell_number(high)}"
+        f"The contested score is {name}, from {ends[0]} to {ends[1]}"
         f"{' percent' if column.is_percent else ''}; "
         f"{'lower' if lower_is_favorable else 'higher'} is favorable."
     )
     if missing := int(kept.sum()) - len(known):
         sentence += f" There is no score in {counted(missing)}"
-        sentence += f", including those with {describe_values(column, words)}." if words.any() else "."
+        sentence += f", including those with {discretion.describe(column, words)}." if words.any() else "."
     probability = (1 - raw if lower_is_favorable else raw) if low >= 0 and high <= 1 else None
     return Score(-raw if lower_is_favorable else raw, probability, sentence)
 
 
-def refuse_blank_for_no(column: Column, selected: Answer, kept: Flags) -> None:
-    """Where only the selected are marked, leaving out the blanks would show two groups at 100%."""
-    values = selected.values[kept]
-    if (blank := int((values < 0).sum())) and not (values == 0).any():
-        raise InputError(
-            f"No row of {quoted(column.name)} says not selected: it is {selected.blank_means} in "
-            f"{counted(blank)} and selected in the rest, and a blank is never counted as a no. If those "
-            "rows were turned down, write a value such as No in them. Otherwise filter them out."
-        )
+def _refuse_selected_among_blanks(column: Column, neither: Flags) -> None:
+    if blank := int((neither & column.cells.is_null().to_numpy()).sum()):
+        raise ask_about_marks(column, blank)
+    raise InputError(
+        f"No row of {quoted(column.name)} counts as not selected, and {describe_values(column, neither)} "
+        "would be left out. Name the values that mean not selected (--not-selected), or leave those rows "
+        "out with a row filter (--keep)."
+    )
 
 
-def select_by_score(score: Score, cutoff: float | None, lower_is_favorable: bool, kept: Flags) -> Answer:
+def select_by_score(score: Score, roles: Roles, kept: Flags, ranked: Flags) -> Answer:
+    """Without a cutoff, the median is that of the `ranked` rows."""
+    cutoff, lower_is_favorable = roles.cutoff, roles.lower_is_favorable
     sign = -1 if lower_is_favorable else 1
     known = kept & ~np.isnan(score.values)
     if cutoff is None:
-        median = float(np.median(score.values[known]))
+        median = float(np.nanmedian(score.values[ranked]))
         selected = score.values > median
         rule = (
             f"{'<' if lower_is_favorable else '>'} {sign * median + 0:.12g}, the median (no cutoff was given)"
@@ -114,6 +167,7 @@ def select_by_score(score: Score, cutoff: float | None, lower_is_favorable: bool
         raise InputError(
             f"Selecting on a score {rule} selects {'everybody' if count else 'nobody'}. {score.sentence} "
             "Give a cutoff inside that range."
+            + (f" If the file holds only those who were selected: {SELECTED_ALONE}" if count else "")
         )
     sentence = f"Selected means a score {rule}: {count:,} of {counted(rows)}."
     return Answer(np.where(np.isnan(score.values), -1, selected).astype(np.int8), sentence)

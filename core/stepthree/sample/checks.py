@@ -27,6 +27,8 @@ def check_roles(roles: Roles, sources: Sources) -> None:
     for given, what, column, needed in (
         (bool(roles.favorable), "A favorable value", roles.outcome, "outcome"),
         (bool(roles.selected), "A selected value", roles.decision, "decision"),
+        (bool(roles.unfavorable), "An unfavorable value", roles.outcome, "outcome"),
+        (bool(roles.not_selected), "A value for not selected", roles.decision, "decision"),
         (roles.cutoff is not None, "A cutoff", roles.score, "score"),
         (roles.lower_is_favorable, '"Lower is favorable"', roles.score, "score"),
     ):
@@ -45,6 +47,9 @@ def check_roles(roles: Roles, sources: Sources) -> None:
     if sources.test is not None and _origin(sources.test) == _origin(sources.table):
         raise InputError("The test table is the table itself. Give other rows as the test table, or none.")
     _check_distinct(roles, sources)
+    for answered in (*roles.missing, *(name for names in roles.not_a.values() for name in names)):
+        if sources.scores is None or sources.scores.find(answered) is None:
+            sources.table.resolve(answered)
     named = (roles.group, roles.outcome, roles.score, roles.decision, roles.id, *roles.keep)
     for name in (*named, *(also.column for also in roles.also), *roles.text, *roles.categorical):
         for profile in sources.table.preview.columns:
@@ -70,6 +75,12 @@ def _check_distinct(roles: Roles, sources: Sources) -> None:
             raise InputError(
                 f"{quoted(name)} defines the groups, so it cannot also be the outcome, score, decision "
                 "or id. Choose another column for one of the two."
+            )
+    for name in roles.pool:
+        if spelled(name) in (spelled(roles.group), outcome, spelled(roles.decision)):
+            raise InputError(
+                f"{quoted(name)} cannot be a pool, since it is the group, the decision or the outcome: "
+                "no pool would hold a comparison. Choose the column of what people competed for."
             )
 
 

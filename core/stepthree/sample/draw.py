@@ -1,47 +1,36 @@
 """Roles applied to a table: the rows, groups and answers of one analysis."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from stepthree.reading.table import Table
+from stepthree.reading.table import Column, Table
 from stepthree.records.arrays import UNUSED, Flags
 from stepthree.records.data import DataSummary
-from stepthree.records.errors import InputError
 from stepthree.records.roles import Comparison, Roles
+from stepthree.records.thresholds import LEAST_SHOWN
 from stepthree.records.wording import counted, quoted
 from stepthree.sample import checks
-from stepthree.sample.answers import (
-    Answer,
-    Score,
-    read_answer,
-    read_score,
-    refuse_backward_score,
-    refuse_blank_for_no,
-    select_by_score,
-)
+from stepthree.sample.answers import Answer, read_answer, refuse_backward_score
 from stepthree.sample.caveats import with_caveats
+from stepthree.sample.comparing import group_rows
+from stepthree.sample.contested import read_contested
+from stepthree.sample.discretion import Discretion
 from stepthree.sample.division import with_split
-from stepthree.sample.groups import BLANK, Grouping, find_groups
+from stepthree.sample.filters import apply_filters
+from stepthree.sample.groups import BLANK, Sides, describe_groups, find_sides
 from stepthree.sample.ledger import account
-from stepthree.sample.levels import read_levels
-from stepthree.sample.matching import describe_values, match
+from stepthree.sample.levels import Levels, read_levels
+from stepthree.sample.missing import describe_codes
 from stepthree.sample.people import find_people
 from stepthree.sample.rows import Sample
 from stepthree.sample.sources import Sources
+from stepthree.sample.undecided import OUTCOME
 
 _Cell = TypeVar("_Cell", bound=np.generic)
-
-
-@dataclass(frozen=True)
-class _Contested:
-    score: Score | None
-    selected: Answer | None
-    statement: list[str]
-    no_score: list[tuple[str, Flags]]
-    no_decision: list[tuple[str, Flags]]
 
 
 def draw_sample(
@@ -54,35 +43,48 @@ def draw_sample(
 ) -> Sample:
     """Applies the roles, or raises InputError.
 
-    Without `modelling` the sample serves step one alone: it has no split, and no size is too small.
+    Without `modelling` the sample serves step one alone: it has no split, no size is too small, and no
+    value too rare to show.
     """
     sources = Sources(table, test, scores, roles.id, roles.scores_id, roles.missing)
     checks.check_roles(roles, sources)
-    filters, kept, statement = _filter(sources, roles)
-    groupings: list[Grouping] = []
-    declared = Comparison(column=roles.group, protected=roles.protected, reference=roles.reference)
-    for comparison in (declared, *roles.also):
-        grouping, sentence = find_groups(sources.column(comparison.column), comparison, kept)
-        statement.append(f"A further comparison. {sentence}" if groupings else sentence)
-        groupings.append(grouping)
-    group = groupings[0].group
-    contested = _read_contested(sources, roles, kept)
-    score, selected = contested.score, contested.selected
-    statement += contested.statement
     people = find_people(sources, roles)
+    discretion = Discretion(people.codes, LEAST_SHOWN if modelling else 1)
+    filters = apply_filters(sources, roles, discretion)
+    kept, dropped = filters.kept, filters.reasons
+    declared = Comparison(column=roles.group, protected=roles.protected, reference=roles.reference)
+    sides = [find_sides(sources.column(each.column), each, roles, kept) for each in (declared, *roles.also)]
+    contested = read_contested(sources, roles, kept, kept, discretion)
+    measured = kept if contested.selected is None else kept & (contested.selected.values >= 0)
+    groupings = group_rows(sides, measured, discretion)
+    primary, group = groupings.all[0], groupings.all[0].group
+    no_group = f"The group ({quoted(primary.attribute)}) is {primary.blank_means}"
+    if groupings.withheld.any():
+        kept, dropped = kept & ~groupings.withheld, [*dropped, (no_group, groupings.withheld)]
+        contested = read_contested(sources, roles, kept, filters.kept, discretion)
+    score, selected, blanks = contested.score, contested.selected, dict(contested.blanks)
+    statement = [
+        *describe_codes([given for given in (table, test, scores) if given], roles.missing),
+        *filters.statement,
+        *_describe_comparisons(sides, filters.kept, groupings.withheld, discretion),
+        *contested.statement,
+    ]
 
     step_one = outcome = None
-    blanks = {"score": contested.no_score, "decision": contested.no_decision, "outcome": []}
     if selected is not None:
-        no_group = (f"The group ({quoted(groupings[0].attribute)}) is blank", groupings[0].codes == BLANK)
-        step_one, used = account(group, [*filters, no_group, *(contested.no_decision or contested.no_score)])
-        checks.check_groups_remain(groupings[0], used, "a score or decision")
+        undecided = blanks.get("decision") or blanks["score"]
+        step_one, used = account(group, [*dropped, (no_group, primary.codes == BLANK), undecided])
+        checks.check_groups_remain(primary, used, "a score or decision")
     if roles.outcome is not None:
-        outcome = read_answer(sources.column(roles.outcome), roles.favorable, "favorable", kept)
+        outcome = _read_outcome(sources.column(roles.outcome), roles, kept, sides[0].rows, discretion)
         statement.append(outcome.sentence)
-        blanks["outcome"] = [
-            (f"The outcome ({quoted(roles.outcome)}) is {outcome.blank_means}", outcome.values < 0)
-        ]
+        blanks["outcome"] = (
+            f"The outcome ({quoted(roles.outcome)}) is {outcome.blank_means}",
+            outcome.values < 0,
+        )
+    pools = read_levels(sources, roles.pool, kept)
+    clusters = read_levels(sources, (roles.cluster,) if roles.cluster else (), kept)
+    statement += _describe_levels(pools, clusters)
 
     def among_kept(values: NDArray[_Cell] | None) -> NDArray[_Cell] | None:
         return None if values is None else values[kept]
@@ -98,7 +100,8 @@ def draw_sample(
         modelling=None,
         split=None,
         features=(),
-        limits=(),
+        limits=tuple(groupings.caveats()),
+        among=filters.among,
     )
     sample = Sample(
         roles=roles,
@@ -113,58 +116,48 @@ def draw_sample(
         probability=among_kept(score.probability if score else None),
         selected=decisions,
         people=people.among(kept),
-        pools=read_levels(sources, roles.pool, kept),
-        clusters=read_levels(sources, (roles.cluster,) if roles.cluster else (), kept),
-        groupings=tuple(grouping.among(kept) for grouping in groupings),
-        filtered=account(group, filters)[0],
-        blanks={role: (why, rows[kept]) for role, reasons in blanks.items() for why, rows in reasons},
+        pools=pools,
+        clusters=clusters,
+        groupings=tuple(grouping.among(kept) for grouping in groupings.all),
+        filtered=account(group, dropped)[0],
+        blanks={role: (why, rows[kept]) for role, (why, rows) in blanks.items()},
     )
     if score is not None and outcome is not None and not modelling:
         refuse_backward_score(score.values, outcome.values, kept, "favorable", roles.lower_is_favorable)
     return with_caveats(with_split(sample) if modelling and outcome is not None else sample)
 
 
-def _filter(sources: Sources, roles: Roles) -> tuple[list[tuple[str, Flags]], Flags, list[str]]:
-    """The reasons for which rows are dropped outright, the rows kept, and the read-back."""
-    reasons = [("The row has the wrong number of cells", sources.ragged)]
-    kept = ~sources.ragged
-    statement = []
-    for name, values in roles.keep.items():
-        column = sources.column(name)
-        found = match(column, values, "filter value")
-        reasons.append((f"Filtered out: {quoted(column.name)} is not {found.phrase}", ~found.rows))
-        words = describe_values(column, found.unknown & kept) if found.is_cut else ""
-        before, kept = int(kept.sum()), kept & found.rows
-        statement.append(
-            f"Only rows where {quoted(column.name)} is {found.phrase} are kept: "
-            f"{int(kept.sum()):,} of {counted(before)}."
-            + (f" Not numbers, and so left out: {words}." if words else "")
+def _describe_comparisons(
+    comparisons: list[Sides], kept: Flags, withheld: Flags, discretion: Discretion
+) -> Iterator[str]:
+    yield describe_groups(comparisons[0], kept, discretion)
+    if withheld.any():
+        yield (
+            f"Left out of every figure, so that none gives one person away: {counted(int(withheld.sum()))} "
+            f"in no group of {discretion.least} people or more."
         )
-    if not kept.any():
-        raise InputError(f"No row passes all the row filters. {' '.join(statement)} Loosen the filters.")
-    return reasons, kept, statement
+    for further in comparisons[1:]:
+        yield f"A further comparison. {describe_groups(further, kept & ~withheld, discretion)}"
 
 
-def _read_contested(sources: Sources, roles: Roles, kept: Flags) -> _Contested:
-    score = selected = None
-    statement: list[str | None] = []
-    no_score, no_decision = [], []
-    if roles.score is not None:
-        column, join = sources.contested(roles.score)
-        score = read_score(column, roles.lower_is_favorable, kept)
-        statement += [join, score.sentence]
-        why = "blank, unmatched or not a number" if join else "blank or not a number"
-        no_score.append((f"The score ({quoted(column.name)}) is {why}", np.isnan(score.values)))
-    if roles.decision is not None:
-        column, join = sources.contested(roles.decision)
-        selected = read_answer(column, roles.selected, "selected", kept)
-        refuse_blank_for_no(column, selected, kept)
-        statement += [join, selected.sentence]
-        why = f"unmatched or {selected.blank_means}" if join else selected.blank_means
-        no_decision.append((f"The decision ({quoted(column.name)}) is {why}", selected.values < 0))
-        if score is not None:
-            refuse_backward_score(score.values, selected.values, kept, "selected", roles.lower_is_favorable)
-    elif score is not None:
-        selected = select_by_score(score, roles.cutoff, roles.lower_is_favorable, kept)
-        statement.append(selected.sentence)
-    return _Contested(score, selected, [line for line in statement if line], no_score, no_decision)
+def _read_outcome(
+    column: Column, roles: Roles, kept: Flags, compared: Flags, discretion: Discretion
+) -> Answer:
+    outcome = read_answer(column, OUTCOME, roles, kept, discretion)
+    if not discretion.is_few(kept & ~compared & (outcome.values >= 0)):
+        return outcome
+    # The totals, less the two groups' figures, would be the outcomes of a few people.
+    sentence = read_answer(column, OUTCOME, roles, kept & compared, discretion).sentence
+    return replace(outcome, sentence=f"{sentence} These counts are of the two groups alone.")
+
+
+def _describe_levels(pools: Levels | None, clusters: Levels | None) -> Iterator[str]:
+    for levels, noun, lead in (
+        (pools, "pool", "People competed only with those who have the same"),
+        (clusters, "cluster", "People share their luck with those who have the same"),
+    ):
+        if levels is not None:
+            blank = int((levels.codes < 0).sum())
+            yield f"{lead} {levels.name}: {counted(len(levels.labels), noun)}." + (
+                f" It is blank in {counted(blank)}." if blank else ""
+            )

@@ -1,6 +1,7 @@
 """The groups that a comparison sets against each other."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,19 @@ from numpy.typing import NDArray
 from stepthree.reading.table import Column
 from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags
 from stepthree.records.errors import InputError
-from stepthree.records.roles import Comparison
+from stepthree.records.roles import Comparison, Roles
 from stepthree.records.wording import counted, listed, quoted
-from stepthree.sample.matching import describe_values, match, value_counts
+from stepthree.sample.codes import ask_about_codes
+from stepthree.sample.discretion import Discretion
+from stepthree.sample.matching import Match, describe_values, match, value_counts
 
 MAX_OTHER_GROUPS = 20
 BLANK = -1
+_REST = "all other values"
+_NO_ANSWER = re.compile(
+    r"unknown|missing|declin|refus|prefer not|not (avail|appl|provid|report|spec|stat|disclos|answer|known)"
+    r"|un(specified|disclosed|reported)|(do|did) not|no (answer|response)|free form|^(other|joint|unk)$"
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +32,12 @@ class Grouping:
     attribute: str
     labels: tuple[str, ...]
     codes: NDArray[np.int8]
-    """BLANK where the attribute is not known."""
+    """BLANK where the attribute is not known, or its value is too rare to show."""
+    least: int = 1
+    """The fewest people of whom a figure may be given, outside the declared groups."""
+    blank_means: str = "blank"
+    may_cross: bool = True
+    """Whether its intersections with the declared comparison give nobody away."""
 
     @property
     def group(self) -> NDArray[np.int8]:
@@ -32,11 +45,28 @@ class Grouping:
         return np.where(self.codes > PROTECTED, np.int8(OTHER), self.codes)
 
     def among(self, rows: Flags) -> "Grouping":
-        return Grouping(self.attribute, self.labels, self.codes[rows])
+        return replace(self, codes=self.codes[rows])
+
+    def names_a_group(self, code: int) -> bool:
+        """Those who did not say, and a remainder of many values, are no race, sex or other group."""
+        label = self.labels[code]
+        return code <= PROTECTED or not (label == _REST or _NO_ANSWER.search(label[:200].lower()))
 
 
-def find_groups(column: Column, comparison: Comparison, kept: Flags) -> tuple[Grouping, str]:
-    """The grouping of all rows, and its read-back with the counts among the rows kept."""
+@dataclass(frozen=True)
+class Sides:
+    """The two groups that the user declared."""
+
+    column: Column
+    protected: Match
+    reference: Match
+
+    @property
+    def rows(self) -> Flags:
+        return self.protected.rows | self.reference.rows
+
+
+def find_sides(column: Column, comparison: Comparison, roles: Roles, kept: Flags) -> Sides:
     name = quoted(column.name)
     if not comparison.protected or not comparison.reference:
         raise InputError(
@@ -57,31 +87,52 @@ def find_groups(column: Column, comparison: Comparison, kept: Flags) -> tuple[Gr
                 f"The {side} group ({name} is {found.phrase}) is empty after the row filters. "
                 "Loosen the filters, or choose another group."
             )
+    sides = Sides(column, protected, reference)
+    by_cut = sides.rows & ~protected.literal & ~reference.literal
+    ask_about_codes(column, by_cut & kept, roles, "falls into one of the two groups")
+    _refuse_ranges(column, ~sides.rows & (protected.unknown | reference.unknown) & kept)
+    return sides
+
+
+def list_groups(
+    sides: Sides, measured: Flags, discretion: Discretion, elsewhere: Flags, *, others: bool
+) -> Grouping:
+    """The declared groups and, with `others`, each value that enough of the `measured` people hold.
+
+    The figures of the rows that are `elsewhere` are shown by another comparison, so they hide nobody.
+    """
+    column, protected, reference = sides.column, sides.protected, sides.reference
     codes = np.select([protected.rows, reference.rows], [PROTECTED, REFERENCE], BLANK).astype(np.int8)
-    _refuse_ranges(column, (codes == BLANK) & (protected.unknown | reference.unknown) & kept)
-    others = (codes == BLANK) & ~(protected.unknown & reference.unknown)
-    labels = [reference.label, protected.label]
-    if others.any():
+    rest = ~sides.rows & ~(protected.unknown & reference.unknown)
+    labels, blank_means = [reference.label, protected.label], "blank"
+    if others and rest.any():
         is_cut = protected.is_cut or reference.is_cut
-        values = (
-            [] if is_cut else [value for value, _ in value_counts(column, others & kept)[:MAX_OTHER_GROUPS]]
-        )
-        places = {value: place for place, value in enumerate(values, start=len(labels))}
-        labels += [*values, "all other values"]
-        shown = column.shown(column.cells.filter(others))
-        codes[others] = shown.replace_strict(places, default=len(labels) - 1, return_dtype=pl.Int8).to_numpy()
+        common = [] if is_cut else discretion.common_values(column, rest & measured)[:MAX_OTHER_GROUPS]
+        places = {value: place for place, (value, _) in enumerate(common, start=len(labels))}
+        labels += [*places, _REST]
+        shown = column.shown(column.cells.filter(rest))
+        codes[rest] = shown.replace_strict(places, default=len(labels) - 1, return_dtype=pl.Int8).to_numpy()
+        pooled = codes == len(labels) - 1
+        if discretion.is_few(pooled & measured) or discretion.is_few(pooled & measured & ~elsewhere):
+            codes[pooled], blank_means = BLANK, "blank, or too rare to show"
+    return Grouping(column.name, tuple(labels), codes, discretion.least, blank_means)
+
+
+def describe_groups(sides: Sides, kept: Flags, discretion: Discretion) -> str:
+    column, protected, reference = sides.column, sides.protected, sides.reference
+    unknown = ~sides.rows & protected.unknown & reference.unknown & kept
     sentence = (
-        f"The protected group is the {counted(int((protected.rows & kept).sum()))} where {name} is "
-        f"{protected.phrase}, and the reference group is the {counted(int((reference.rows & kept).sum()))} "
-        f"where it is {reference.phrase}."
+        f"The protected group is the {counted(int((protected.rows & kept).sum()))} where "
+        f"{quoted(column.name)} is {protected.phrase}, and the reference group is the "
+        f"{counted(int((reference.rows & kept).sum()))} where it is {reference.phrase}."
     )
-    if (others & kept).any():
-        sentence += f" In neither group: {describe_values(column, others & kept)}."
-    if blank := int(((codes == BLANK) & kept).sum()):
-        words = describe_values(column, (codes == BLANK) & kept)
-        sentence += f" It is not known in {counted(blank)}"
+    if (others := ~sides.rows & ~unknown & kept).any():
+        sentence += f" In neither group: {discretion.describe(column, others)}."
+    if unknown.any():
+        words = discretion.describe(column, unknown)
+        sentence += f" It is not known in {counted(int(unknown.sum()))}"
         sentence += f", including those with {words}." if words else "."
-    return Grouping(column.name, tuple(labels), codes), sentence
+    return sentence
 
 
 def _refuse_ranges(column: Column, unplaced: Flags) -> None:

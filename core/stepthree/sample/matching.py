@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
@@ -13,6 +14,9 @@ from stepthree.records.arrays import Flags
 from stepthree.records.errors import InputError
 from stepthree.records.numerals import read_number, read_share
 from stepthree.records.wording import listed, quoted
+
+BLANK_CELL = "(blank)"
+"""How a role names an empty cell."""
 
 _SIGNS = {">=": "≥", "=>": "≥", "<=": "≤", "=<": "≤"}
 _TESTS = {"≥": operator.ge, "≤": operator.le, ">": operator.gt, "<": operator.lt}
@@ -30,18 +34,27 @@ class Match:
     phrase: str
     """The same for a sentence: '"B" or "H"', '≥ 40'."""
     is_cut: bool
+    literal: Flags
+    """The rows whose own value was named, as against those that fall to a cut."""
 
 
-def match(column: Column, values: tuple[str, ...], role: str, unknowns: tuple[str, ...] = ("na",)) -> Match:
+def match(
+    column: Column,
+    values: tuple[str, ...],
+    role: str,
+    unknowns: tuple[str, ...] = ("na",),
+    blanks: Collection[str] = (),
+) -> Match:
     """The rows with any of the values. `role` names them in messages, as in 'favorable value'.
 
-    `unknowns` are words that count as blank unless they are among the values.
+    `unknowns` are words that count as blank unless they are among the values. `blanks` are the spellings
+    that may name the empty cells.
     """
     column.require_calculated()
     distinct = Column(column.profile, column.cells.drop_nulls().unique(maintain_order=True))
     shown = column.shown(distinct.cells)
     codes, labels = match_key(spell(distinct.cells)), match_key(shown)
-    named = pl.repeat(False, len(shown), eager=True)
+    named = literal = pl.repeat(False, len(shown), eager=True)
     names: list[str] = []
     phrases: list[str] = []
     is_cut = names_blank = False
@@ -50,6 +63,7 @@ def match(column: Column, values: tuple[str, ...], role: str, unknowns: tuple[st
         if hits.any():
             names += shown.filter(hits).to_list()
             phrases += map(quoted, shown.filter(hits))
+            literal = literal | hits
         elif cut := _CUT.fullmatch(value.strip()):
             hits, words = _apply_cut(distinct, cut)
             if not hits.any():
@@ -60,12 +74,12 @@ def match(column: Column, values: tuple[str, ...], role: str, unknowns: tuple[st
             names.append(words)
             phrases.append(words)
             is_cut = True
-        elif key in BLANKS and role == "filter value":
+        elif key in blanks:
             names_blank = True
             phrases.append("blank")
         else:
-            raise _never_occurs(column, value, role, key in BLANKS)
-        named |= hits
+            raise _never_occurs(column, value, role, key in BLANKS, bool(blanks))
+        named = named | hits
     unplaced = labels.is_in(unknowns)
     if is_cut:
         unplaced |= distinct.numbers().is_null()
@@ -73,7 +87,14 @@ def match(column: Column, values: tuple[str, ...], role: str, unknowns: tuple[st
     rows = _among(column, distinct.cells.filter(named)) | (blank & names_blank)
     unknown = (blank | _among(column, distinct.cells.filter(unplaced))) & ~rows
     label, phrase = (listed(dict.fromkeys(items), "or") for items in (names, phrases))
-    return Match(rows, unknown, label, phrase, is_cut)
+    return Match(
+        rows,
+        unknown,
+        label,
+        phrase,
+        is_cut,
+        _among(column, distinct.cells.filter(literal)) if is_cut else rows,
+    )
 
 
 def find_rows(column: Column, values: tuple[str, ...]) -> Flags:
@@ -149,9 +170,13 @@ def _contents(column: Column) -> str:
     return f"Its values are {describe_values(column)}."
 
 
-def _never_occurs(column: Column, value: str, role: str, is_blank: bool) -> InputError:
-    if is_blank:
-        remedy = "That spelling is read as a blank, and a blank cannot be given a role. Choose another value."
+def _never_occurs(column: Column, value: str, role: str, is_blank: bool, may_be_blank: bool) -> InputError:
+    if is_blank and may_be_blank:
+        remedy = f"That spelling is read as a blank. To name every blank cell, write {BLANK_CELL}."
+    elif is_blank:
+        remedy = (
+            "That spelling is read as a blank, and a blank cannot be given this role. Choose another value."
+        )
     elif "," in value:
         remedy = "To pool several values, give each one separately."
     else:

@@ -1,0 +1,87 @@
+"""Step one within pools, and the table by pool."""
+
+import numpy as np
+from scipy import stats
+
+from stepthree.disparity.pair import Pair
+from stepthree.disparity.strata import Strata
+from stepthree.records.arrays import Flags, Ints
+from stepthree.records.disparity import PoolRates, WithinPools
+from stepthree.records.thresholds import LEAST_GROUP
+from stepthree.sample.discretion import count_people, people_by_code
+
+MOST_LISTED = 200
+
+
+def within_pools(pair: Pair, pool: Ints, columns: tuple[str, ...]) -> WithinPools:
+    """`pool` is -1 where it is blank."""
+    placed, blank = pair.among(pool >= 0), int((pool < 0).sum())
+    every = placed.count(pool[pool >= 0])
+    compared, stratum = placed.informative(pool[pool >= 0])
+    strata = every.among(every.informative)
+    ratio, odds = strata.impact_ratio(), strata.odds_ratio()
+    excess, error = strata.excess()
+    z = excess / error if error else None
+    return WithinPools(
+        columns=columns,
+        pools=len(strata.a),
+        rows=len(stratum),
+        one_group_pools=int(((every.rows > 0) & ~every.has_both_groups).sum()),
+        one_decision_pools=int((every.has_both_groups & ~every.informative).sum()),
+        silent_rows=len(pool) - blank - len(stratum),
+        blank_rows=blank,
+        impact_ratio=ratio.value if ratio else None,
+        impact_ratio_interval=compared.interval(ratio, stratum),
+        odds_ratio=odds.value if odds else None,
+        odds_ratio_interval=compared.interval(odds, stratum),
+        z=z,
+        p=None if z is None else float(2 * stats.norm.sf(abs(z))),
+        exact_p=strata.exact_p() if error else None,
+        shortfall=strata.shortfall() if error else None,
+        homogeneity_p=strata.homogeneity_p(odds.value) if odds else None,
+        sparse=strata.is_sparse(),
+        too_few=min(compared.people) < LEAST_GROUP,
+    )
+
+
+def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> tuple[PoolRates, ...]:
+    """Neither a line nor what the lines leave of a group has fewer than `least` people, bar none at all."""
+    code = np.where(pool < 0, len(labels), pool)
+    every = Strata.count(code, pair.cells, len(labels) + 1)
+    sides = (pair.protected, ~pair.protected)
+    people = np.array([people_by_code(code[side], pair.person[side], len(labels) + 1) for side in sides])
+    shown = (every.rows > 0) & ((people == 0) | (people >= least)).all(0)
+    shown[-1] = False
+    by_size = [place for place in np.argsort(-every.rows, kind="stable") if shown[place]]
+    if least > 1:
+        shown[by_size[MOST_LISTED:]] = False
+    for side, held in zip(sides * 2, [*people] * 2, strict=True):
+        if 0 < count_people(pair.person[side & ~shown[code]]) < least:
+            shown[[place for place in by_size if shown[place] and held[place]][-1:]] = False
+    lines = [_line(labels[place], every.among(np.array([place]))) for place in np.flatnonzero(shown)]
+    rest: Flags = (every.rows > 0) & ~shown
+    if rest.any():
+        pools = every.among(np.flatnonzero(rest[:-1]))
+        lines.append(_line(None, pools).model_copy(update=_counts(every.among(rest))))
+    return tuple(lines)
+
+
+def _line(label: str | None, pools: Strata) -> PoolRates:
+    compared = pools.among(pools.informative)
+    ratio = compared.impact_ratio()
+    return PoolRates(
+        label=label,
+        pools=len(pools.a),
+        impact_ratio=ratio.value if ratio else None,
+        shortfall=compared.shortfall() if len(compared.a) else None,
+        **_counts(pools),
+    )
+
+
+def _counts(pools: Strata) -> dict[str, int]:
+    return {
+        "protected_selected": int(pools.a.sum()),
+        "protected_rows": int(pools.protected.sum()),
+        "reference_selected": int(pools.c.sum()),
+        "reference_rows": int(pools.reference.sum()),
+    }
