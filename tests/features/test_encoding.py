@@ -3,7 +3,10 @@ import polars as pl
 import pytest
 
 from stepthree.features.encoding import MAX_WIDTH, encode, fit_encoder
+from stepthree.features.new_rows import describe_readings
+from stepthree.features.reduction import as_text
 from stepthree.records.encoder import Encoder
+from tests.support.samples import table_of
 
 RNG = np.random.default_rng(0)
 
@@ -14,7 +17,8 @@ def test_normal_columns_stay_one_standard_input_each(rows):
     frame = pl.DataFrame(values * 7 + 100)
     matrix = encode(fit_encoder(frame), frame)
     assert (matrix.shape, matrix.dtype, matrix.flags.c_contiguous) == ((rows, 20), np.float32, True)
-    assert np.quantile(abs(matrix - (values - values.mean(0)) / values.std(0)), 0.99) < 0.02
+    capped = values.clip(*np.sort(values, axis=0)[[4, -5]])
+    assert np.quantile(abs(matrix - (capped - capped.mean(0)) / capped.std(0)), 0.9) < 0.05
 
 
 def test_a_heavy_tail_is_tamed_and_its_bulk_stays_visible():
@@ -61,3 +65,37 @@ def test_a_stored_encoder_gives_the_same_matrix_by_column_name():
     encoder = fit_encoder(frame)
     stored = Encoder.model_validate_json(encoder.model_dump_json())
     np.testing.assert_array_equal(encode(stored, frame.select("b", "a")), encode(encoder, frame))
+
+
+def test_nothing_of_fewer_than_five_people_is_kept_however_many_rows_they_have(tmp_path):
+    people = np.repeat(np.arange(100), 8)
+    few = people < 4
+    columns = {
+        "job": np.where(few, "astronaut", np.where(people < 9, "cook", "clerk")),
+        "pay": np.where(people < 60, 0, 1000 + people**3) + few * 7e6,
+    }
+    frame = pl.DataFrame(columns).with_columns(essay=as_text("works as a " + pl.Series(columns["job"])))
+    encoder = fit_encoder(frame, people=people)
+    readings = describe_readings(table_of(tmp_path, columns), frame, people)
+    stored = encoder.model_copy(update={"readings": readings}).model_dump_json()
+    assert "astronaut" not in stored
+    assert readings["job"].words == ("clerk", "cook")
+    assert "a cook" in encoder.reductions[0].vocabulary.terms
+    knots = {knot for entry in encoder.inputs for knot in entry.x}
+    assert knots & set(columns["pay"]) == {0}
+    assert max(knots) < 1e6
+
+
+def test_the_order_of_the_rows_is_of_no_account(monkeypatch):
+    monkeypatch.setattr("stepthree.features.reduction.FIT_ROWS", 200)
+    rng = np.random.default_rng(1)
+    essays = [" ".join(rng.choice(list("abcdefghij"), 6)) for _ in range(500)]
+    frame = pl.DataFrame(
+        {
+            "amount": rng.lognormal(size=500),
+            "job": rng.choice(list("xyz"), 500),
+            "essay": as_text(pl.Series(essays)),
+            "photo": pl.Series(rng.normal(size=(500, 12)).astype(np.float32)),
+        }
+    )
+    assert fit_encoder(frame[rng.permutation(500)]) == fit_encoder(frame)

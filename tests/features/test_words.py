@@ -37,7 +37,7 @@ def test_the_weights_are_those_of_the_documented_formula(texts):
 
     shared = Counter(term for text in texts for term in terms(text))
     vocabulary = fit_vocabulary(pl.Series(texts))
-    assert set(vocabulary.terms) == {term for term, count in shared.items() if count >= 3}
+    assert set(vocabulary.terms) == {term for term, count in shared.items() if count >= 5}
     for text, row in zip(texts, weigh_terms(vocabulary, pl.Series(texts)).toarray(), strict=True):
         own = terms(text)
         expected = np.array(

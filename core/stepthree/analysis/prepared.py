@@ -14,11 +14,12 @@ from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS
 from stepthree.analysis.review import Inputs, examine
 from stepthree.disparity.step_one import list_comparisons
 from stepthree.features.encoding import encode, fit_encoder
-from stepthree.features.new_rows import describe_readings
+from stepthree.features.new_rows import describe_missing, describe_readings
 from stepthree.features.reduction import TEXT, count_components
 from stepthree.features.sentences import SentenceEncoder
 from stepthree.inference.contest import fix_criteria
 from stepthree.inference.part import Part
+from stepthree.reading.spelling import frame_name
 from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, TEST, TRAINING, VALIDATION, Ints
 from stepthree.records.base import Record
 from stepthree.records.encoder import Encoder
@@ -115,22 +116,23 @@ def _fit(
 ) -> tuple[Encoder, pl.DataFrame]:
     """The encoder, and the features that it takes."""
     features, is_training = sample.features, sample.part == TRAINING
-    training = features.filter(is_training)
-    readings = describe_readings(inputs.table, training)
+    training, people = features.filter(is_training), sample.person[is_training]
+    readings = describe_readings(inputs.table, training, people)
+    described = {"readings": readings, "missing": describe_missing(sample.roles, training)}
     if settings.text_encoding == "words" or TEXT not in features.dtypes:
-        return fit_encoder(training).model_copy(update={"readings": readings}), features
+        return fit_encoder(training, people=people).model_copy(update=described), features
     if sentences is None:
         raise InputError("No sentence encoder is named. Name one, or read the text by its words.")
     counts = count_components(training)
     features = sentences.embed(features, used)
-    encoder = fit_encoder(features.filter(is_training), counts)
+    encoder = fit_encoder(features.filter(is_training), counts, people)
     reductions = tuple(
         reduction.model_copy(update={"kind": "sentences"})
-        if training.schema[reduction.feature] == TEXT
+        if training.schema[frame_name(reduction.feature)] == TEXT
         else reduction
         for reduction in encoder.reductions
     )
-    known = {"readings": readings, "reductions": reductions, "text_encoder": sentences.identity}
+    known = described | {"reductions": reductions, "text_encoder": sentences.identity}
     return encoder.model_copy(update=known), features
 
 

@@ -54,7 +54,7 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
             _check_decisions(sample, performance)
         objections = tuple(list_objections(sample))
         training = sample.features.filter(sample.part == TRAINING)
-        width = planned_width(training)
+        width = planned_width(training, sample.person[sample.part == TRAINING])
         columns = training.width + sum(count_components(training).values())
         held_out = min(split.validation.total, MOST_VALIDATION_ROWS), min(split.test.total, MOST_TEST_ROWS)
         grid = plan_grid(settings, width, split.training.total, *held_out, columns)

@@ -20,6 +20,7 @@ from stepthree.records.errors import InputError
 from stepthree.records.evidence import ExportedModel
 from stepthree.records.reading import ReadOptions
 from stepthree.records.wording import quoted
+from stepthree.sample.missing import without_codes
 
 _AS_FOUND = ReadOptions()
 
@@ -50,7 +51,7 @@ class Exhibit(ExportedModel):
         """Each row's place, its probability of the favorable outcome, and whether it is selected.
 
         A correction leaves both blank where the contested score is. `text_encoder` is the hub name or folder
-        of the sentence encoder, if one was used. `warn` is told of values that no training row had, and
+        of the sentence encoder, if one was used. `warn` is told of values that the model does not know, and
         of what an earlier release did not check.
         """
         if caution := caution_about(self.method):
@@ -63,7 +64,7 @@ class Exhibit(ExportedModel):
         features = encode(self.encoder, cells)
         contested, known = None, np.ones(table.rows, dtype=bool)
         if self.contested_score is not None:
-            column = table.column(self.contested_score)
+            column = without_codes(table.column(self.contested_score), self.encoder.missing)
             column.require_plain()
             column.require_certain()
             contested = column.numbers().to_numpy() * (-1 if self.lower_is_favorable else 1)

@@ -9,7 +9,7 @@ import polars as pl
 from stepthree.features import guards, probes
 from stepthree.features.guards import Targets
 from stepthree.features.reduction import as_text, is_reduced
-from stepthree.reading.spelling import fold, spell
+from stepthree.reading.spelling import fold, frame_name, spell
 from stepthree.reading.table import Column
 from stepthree.records.arrays import TRAINING, Flags
 from stepthree.records.data import Feature, sensitive_features
@@ -80,7 +80,7 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
         column = sample.column(name)
         if not marked:
             column.require_certain()  # The test table may be in doubt where the table is not.
-        cells = model_cells(column, marked).alias(name)
+        cells = model_cells(column, marked).alias(frame_name(name))
         if _is_constant(cells, training):
             features.append(
                 Feature(name=name, status="left_out", reason="It is the same in every training row.")
@@ -101,7 +101,7 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
                 {"name": name, "status": status, "reason": reason, "guarded": bool(reason)}
             )
         )
-        columns[name] = cells
+        columns[cells.name] = cells
     if not columns:
         reasons = listed((f"{quoted(feature.name)} ({feature.reason})" for feature in features), most=5)
         raise InputError(

@@ -1,4 +1,8 @@
-"""Features as the numbers that a small network learns best from."""
+"""Features as the numbers that a small network learns best from.
+
+An encoder is handed out with its model, so it holds no word or number that fewer than five people have.
+It does not depend on the order of the rows.
+"""
 
 from collections.abc import Iterator
 
@@ -7,15 +11,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stepthree.features.reduction import apply_reduction, count_components, fit_reduction, is_reduced
-from stepthree.records.arrays import Floats
+from stepthree.reading.spelling import frame_name, user_name
+from stepthree.records.arrays import Floats, Ints
 from stepthree.records.encoder import Encoder, Input
+from stepthree.records.thresholds import LEAST_SHOWN
 
 MAX_WIDTH = 200
 """Inputs in all, unless there are more features than that: each feature has at least one."""
-MIN_ROWS = 5
-"""A value that fewer training rows share gets no input of its own."""
 MAX_SPIKES = 12
-_FIT_ROWS = 200_000
 _BATCH_ROWS = 16_384
 _ESSENTIAL, _USEFUL = 2.0, 1.0
 
@@ -42,7 +45,7 @@ def encode(encoder: Encoder, features: pl.DataFrame) -> NDArray[np.float32]:
     # Batches keep the transposed block in cache, and the temporary arrays small.
     for start in range(0, features.height, _BATCH_ROWS):
         batch = features.slice(start, _BATCH_ROWS)
-        cells = {name: numbers_and_words(batch.get_column(name)) for name in names}
+        cells = {name: numbers_and_words(batch.get_column(frame_name(name))) for name in names}
         block = np.empty((len(encoder.inputs), batch.height), dtype=np.float32)
         for row, entry in zip(block, encoder.inputs, strict=True):
             row[:] = _apply_input(entry, *cells[entry.feature])
@@ -50,31 +53,50 @@ def encode(encoder: Encoder, features: pl.DataFrame) -> NDArray[np.float32]:
     place = len(encoder.inputs)
     for reduction in encoder.reductions:
         apply_reduction(
-            reduction, features.get_column(reduction.feature), matrix[:, place : place + reduction.width]
+            reduction,
+            features.get_column(frame_name(reduction.feature)),
+            matrix[:, place : place + reduction.width],
         )
         place += reduction.width
     return matrix
 
 
-def fit_encoder(features: pl.DataFrame, components: dict[str, int] | None = None) -> Encoder:
-    """Give it training rows only. `components` overrules how many each text and embedding gets."""
+def fit_encoder(
+    features: pl.DataFrame, components: dict[str, int] | None = None, people: Ints | None = None
+) -> Encoder:
+    """Give it training rows only, and whose they are if a person can have several.
+
+    `components` overrules how many each text and embedding gets.
+    """
     counts = components or count_components(features)
-    reductions = tuple(fit_reduction(features.get_column(name), count) for name, count in counts.items())
-    return Encoder(inputs=_fit_inputs(features), reductions=reductions)
+    reductions = (fit_reduction(features.get_column(name), count, people) for name, count in counts.items())
+    return Encoder(inputs=_fit_inputs(features, people), reductions=tuple(reductions))
 
 
-def planned_width(features: pl.DataFrame) -> int:
+def planned_width(features: pl.DataFrame, people: Ints | None = None) -> int:
     """The width that `fit_encoder` would give, without the work on texts and embeddings."""
-    return len(_fit_inputs(features)) + sum(count + 1 for count in count_components(features).values())
+    reduced = sum(count + 1 for count in count_components(features).values())
+    return len(_fit_inputs(features, people)) + reduced
 
 
-def _fit_inputs(features: pl.DataFrame) -> tuple[Input, ...]:
-    step = features.height // _FIT_ROWS + 1 if features.height > _FIT_ROWS else 1
-    columns = [cells.gather_every(step) for cells in features.iter_columns() if not is_reduced(cells)]
+def shared_values(cells: pl.Series, people: Ints | None) -> pl.DataFrame:
+    """Each `value` that enough people hold, with its `rows`."""
+    held = cells.to_frame("value")
+    holders = pl.len() if people is None else pl.n_unique("person")
+    if people is not None:
+        held = held.with_columns(person=people)
+    counts = held.drop_nulls().group_by("value").agg(rows=pl.len(), holders=holders)
+    return counts.filter(pl.col("holders") >= LEAST_SHOWN).drop("holders")
+
+
+def _fit_inputs(features: pl.DataFrame, people: Ints | None) -> tuple[Input, ...]:
+    if people is not None and pl.Series(people).n_unique() == len(people):
+        people = None
+    columns = [cells for cells in features.iter_columns() if not is_reduced(cells)]
     offers: list[tuple[float, Input]] = []
     for cells in columns:
-        own = sorted(_offers(cells), key=lambda offer: -offer[0]) or [
-            (0, Input(feature=cells.name, kind="blank"))
+        own = sorted(_offers(cells, people), key=lambda offer: -offer[0]) or [
+            (0, Input(feature=user_name(cells.name), kind="blank"))
         ]
         offers += [(_ESSENTIAL, own[0][1]), *own[1:]]
     best = sorted(range(len(offers)), key=lambda place: -offers[place][0])[: max(MAX_WIDTH, len(columns))]
@@ -91,29 +113,50 @@ def numbers_and_words(cells: pl.Series) -> tuple[Floats, pl.Series]:
     return np.full(len(cells), np.nan), cells.cast(pl.String)
 
 
-def _offers(cells: pl.Series) -> Iterator[tuple[float, Input]]:
+def _offers(cells: pl.Series, people: Ints | None) -> Iterator[tuple[float, Input]]:
     """The inputs that a feature could use. An indicator's priority is the share of rows that it marks."""
-    name, rows = cells.name, len(cells)
+    name, rows = user_name(cells.name), len(cells)
     numbers, words = numbers_and_words(cells)
-    known = numbers[~np.isnan(numbers)]
-    if len(known) and known.min() < known.max():
-        yield from _number_offers(name, known, rows)
-    counts = words.drop_nulls().alias("word").value_counts(name="rows").sort("rows", "word", descending=True)
-    common = counts.filter(pl.col("rows") >= max(MIN_ROWS, rows / 2000)).head(MAX_WIDTH)
-    worded = int(counts["rows"].sum())
-    blank = rows - len(known) - worded
+    is_number, is_word = ~np.isnan(numbers), words.is_not_null().to_numpy()
+    yield from _number_offers(name, numbers[is_number], None if people is None else people[is_number], rows)
+    counts = shared_values(words, people).sort("rows", "value", descending=True)
+    common = counts.filter(pl.col("rows") >= rows / 2000).head(MAX_WIDTH)
     # Of two values, one indicator says all.
     only_two = common.height == 2 and common["rows"].sum() == rows
     for word, count in common.tail(1 if only_two else MAX_WIDTH).iter_rows():
         yield count / rows, Input(feature=name, kind="word", words=(word,))
-    if (rare := worded - int(common["rows"].sum())) >= MIN_ROWS:
-        yield rare / rows, Input(feature=name, kind="other")
-    if blank >= MIN_ROWS:
-        yield blank / rows, Input(feature=name, kind="blank")
+    rare = is_word & ~words.is_in(common["value"].implode()).fill_null(False).to_numpy()
+    for marked, entry in (
+        (rare, Input(feature=name, kind="other")),
+        (~is_number & ~is_word, Input(feature=name, kind="blank")),
+    ):
+        if (marked.sum() if people is None else len(np.unique(people[marked]))) >= LEAST_SHOWN:
+            yield float(marked.mean()), entry
 
 
-def _number_offers(name: str, known: Floats, rows: int) -> Iterator[tuple[float, Input]]:
-    values, counts = np.unique(known, return_counts=True)
+def _capped(known: Floats, people: Ints | None) -> Floats:
+    """In order, and level beyond the fifth person from each end."""
+    ordered = lows = highs = np.sort(known)
+    if people is not None:
+        own = (
+            pl.DataFrame({"x": known, "person": people})
+            .group_by("person")
+            .agg(low=pl.min("x"), high=pl.max("x"))
+        )
+        lows, highs = np.sort(own["low"]), np.sort(own["high"])
+    if len(lows) < LEAST_SHOWN:
+        return ordered[:0]
+    return np.asarray(ordered.clip(lows[LEAST_SHOWN - 1], highs[-LEAST_SHOWN]))
+
+
+def _number_offers(name: str, given: Floats, people: Ints | None, rows: int) -> Iterator[tuple[float, Input]]:
+    exact, counts = np.unique(_capped(given, people), return_counts=True)
+    if len(exact) < 2:
+        return
+    # A value that few people hold is moved a little toward the next, so that no knot is anybody's own.
+    is_shared = np.isin(exact, shared_values(pl.Series(given), people)["value"].to_numpy())
+    values = np.where(is_shared, exact, exact + (np.append(exact[1:], exact[-2]) - exact) / 3)
+    known = np.repeat(values, counts)
     ends = np.quantile(known, [0.001, 0.999], method="nearest")
     low, high = ends if ends[0] < ends[1] else values[[0, -1]]
     # The line is level beyond five deviations, so that no outlier outweighs the other features.
@@ -137,7 +180,7 @@ def _number_offers(name: str, known: Floats, rows: int) -> Iterator[tuple[float,
     if counts.max() > len(known) / 2:
         # Amounts such as capital gains are mostly zero, and otherwise pile up on a few exact values.
         for place in np.argsort(-counts, kind="stable")[:MAX_SPIKES]:
-            if counts[place] >= max(2 * MIN_ROWS, (len(known) - counts.max()) / 50):
+            if is_shared[place] and counts[place] >= max(2 * LEAST_SHOWN, (len(known) - counts.max()) / 50):
                 yield counts[place] / rows, Input(feature=name, kind="number", x=(values[place],))
 
 

@@ -3,51 +3,77 @@
 import polars as pl
 
 from stepthree.features.choice import model_cells
-from stepthree.features.encoding import numbers_and_words
+from stepthree.features.encoding import numbers_and_words, shared_values
 from stepthree.features.reduction import is_reduced
-from stepthree.reading.spelling import fold, match_key, spell
+from stepthree.reading.spelling import fold, frame_name, match_key, spell, user_name
 from stepthree.reading.table import Column, Table
+from stepthree.records.arrays import Ints
 from stepthree.records.encoder import Encoder, FeatureFormat, Input, Reduction
 from stepthree.records.errors import InputError
+from stepthree.records.roles import Roles
 from stepthree.records.wording import counted, listed, quoted
+from stepthree.sample.missing import declared_codes, without_codes
 
 MOST_KNOWN_WORDS = 50
 _LEAST_STRANGE_ROWS = 10
 
 
-def describe_readings(table: Table, training: pl.DataFrame) -> dict[str, FeatureFormat]:
-    """What new rows are checked against."""
+def describe_readings(
+    table: Table, training: pl.DataFrame, people: Ints | None = None
+) -> dict[str, FeatureFormat]:
+    """What new rows are checked against. It names no value that fewer than five people hold."""
     readings = {}
     for profile in table.preview.columns:
-        if profile.name not in training.columns:
+        if frame_name(profile.name) not in training.columns:
             continue
-        cells, words = training.get_column(profile.name), None
+        cells, words, labels = training.get_column(frame_name(profile.name)), None, {}
         if not is_reduced(cells):
-            seen = numbers_and_words(cells)[1].drop_nulls().unique().sort()
-            words = tuple(seen) if len(seen) <= MOST_KNOWN_WORDS else None
-        readings[profile.name] = FeatureFormat(kind=profile.kind, words=words, labels=profile.labels)
+            numbers, seen = numbers_and_words(cells)
+            shared = shared_values(seen, people)
+            if shared.height <= MOST_KNOWN_WORDS and seen.count() - shared["rows"].sum() <= len(seen) / 4:
+                words = tuple(shared["value"].sort())
+            if profile.labels:
+                codes = set(
+                    shared_values(seen.fill_null(spell(pl.Series(numbers, nan_to_null=True))), people)[
+                        "value"
+                    ]
+                )
+                labels = {code: label for code, label in profile.labels.items() if code in codes}
+        readings[profile.name] = FeatureFormat(kind=profile.kind, words=words, labels=labels)
     return readings
 
 
+def describe_missing(roles: Roles, training: pl.DataFrame) -> dict[str, tuple[str, ...]]:
+    """The missing codes of the columns that a model can read."""
+    names = filter(None, (*map(user_name, training.columns), roles.score))
+    return {name: codes for name in names if (codes := declared_codes(name, roles.missing))}
+
+
 def encodable_features(table: Table, encoder: Encoder) -> tuple[pl.DataFrame, list[str]]:
-    """The features, and a sentence on each column that holds words which no training row had."""
+    """The features, and a sentence on each column that holds words which the model does not know."""
     by_feature: dict[str, list[Input]] = {}
     for entry in encoder.inputs:
         by_feature.setdefault(entry.feature, []).append(entry)
     columns, notes = {}, []
     for name, inputs in by_feature.items():
-        column, reading = table.column(name), encoder.readings[name]
-        columns[name] = _cells(column, inputs, reading)
-        if note := _strange_words(column, numbers_and_words(columns[name])[1], reading):
+        column, reading = without_codes(table.column(name), encoder.missing), encoder.readings[name]
+        columns[frame_name(name)] = cells = _cells(column, inputs, reading)
+        if note := _strange_words(column, numbers_and_words(cells)[1], reading):
             notes.append(note)
     for reduction in encoder.reductions:
         name = reduction.feature
-        columns[name] = _reduced_cells(table.column(name), reduction, encoder.readings[name])
+        column = without_codes(table.column(name), encoder.missing)
+        columns[frame_name(name)] = _reduced_cells(column, reduction, encoder.readings[name])
     return pl.DataFrame(columns), notes
 
 
 def _cells(column: Column, inputs: list[Input], reading: FeatureFormat) -> pl.Series:
     column.require_plain()
+    column.require_calculated()
+    as_numbers = any(entry.kind in ("curve", "number") for entry in inputs)
+    if as_numbers and column.cells.dtype == pl.Float64 and reading.kind != "date":
+        column.require_certain()
+        return column.cells
     known = pl.Series(
         sorted({*(reading.words or ()), *(word for entry in inputs for word in entry.words)}), dtype=pl.String
     )
@@ -65,7 +91,7 @@ def _cells(column: Column, inputs: list[Input], reading: FeatureFormat) -> pl.Se
         found = dict(zip(key(theirs), ours, strict=True))
         respelled = key(distinct).replace_strict(found, default=respelled, return_dtype=pl.String)
     words = words.replace(distinct, respelled)
-    if not any(entry.kind in ("curve", "number") for entry in inputs):
+    if not as_numbers:
         return words
     column.require_certain()
     numbers = column.numbers().fill_null(Column(column.profile, words).numbers())
@@ -92,7 +118,8 @@ def _strange_words(column: Column, words: pl.Series, reading: FeatureFormat) -> 
     if not len(strange):
         return None
     values = listed(map(quoted, strange.unique(maintain_order=True).head(100)), most=5)
-    found = f"In {counted(len(strange))}, {quoted(column.name)} holds what no training row did: {values}."
+    name = quoted(column.name)
+    found = f"In {counted(len(strange))}, {name} holds what few or no training rows did: {values}."
     if len(strange) >= _LEAST_STRANGE_ROWS and len(strange) > column.cells.count() / 2:
         raise InputError(
             f"{found} The model knows {listed(map(quoted, reading.words), most=8) or 'only numbers'}. "

@@ -119,15 +119,18 @@ def _halves(rows: int) -> Flags:
 
 def _ridge(seen: Matrix, answers: Floats, unseen: Matrix) -> Floats:
     """Each target's guesses for the unseen rows, from the columns that correlate most with it."""
+    from sklearn.linear_model import Ridge
+
     answers, guesses = answers - answers.mean(axis=0), []
     for answer, correlations in zip(answers.T, _correlations(seen, answers).T, strict=True):
         chosen = np.argsort(-correlations, kind="stable")[: min(_RIDGE_COLUMNS, len(answer) // 4)]
-        x = seen[:, chosen]
-        mean = x.sum(axis=0) / len(answer)
-        moments = np.eye(len(chosen)) + x.T @ x - len(answer) * np.outer(mean, mean)
-        coefficients = np.linalg.solve(moments, x.T @ answer)
-        guesses.append(unseen[:, chosen] @ coefficients - mean @ coefficients)
+        known, new = (_dense(matrix[:, chosen]) for matrix in (seen, unseen))
+        guesses.append(Ridge(solver="cholesky").fit(known, answer).predict(new))
     return np.column_stack(guesses)
+
+
+def _dense(matrix: Matrix) -> Floats:
+    return matrix.toarray() if isinstance(matrix, csr_array) else matrix
 
 
 def _whole_reasons(matrix: Matrix, targets: Targets) -> Iterator[str]:

@@ -7,7 +7,8 @@ from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from stepthree.features.words import fit_vocabulary, thinned, weigh_terms
-from stepthree.records.arrays import Floats
+from stepthree.reading.spelling import user_name
+from stepthree.records.arrays import Floats, Ints
 from stepthree.records.encoder import Reduction, Vocabulary
 
 MOST_COMPONENTS = 96
@@ -16,7 +17,6 @@ ROWS_PER_COMPONENT = 20
 LEAST_COMPONENTS = 8
 FIT_ROWS = 20_000
 _FIT_BYTES = 20_000_000
-_POWER_STEPS = 4
 _BATCH_ROWS = 4_096
 
 TEXT = pl.Struct({"text": pl.String})
@@ -25,21 +25,25 @@ TEXT = pl.Struct({"text": pl.String})
 Matrix = NDArray[np.float64] | csr_array
 
 
-def fit_reduction(cells: pl.Series, count: int) -> Reduction:
-    """Give it training rows only."""
-    known = cells.filter(~is_blank(cells))
+def fit_reduction(cells: pl.Series, count: int, people: Ints | None = None) -> Reduction:
+    """Give it training rows only. It sorts them, so that their order is of no account."""
+    rows = np.flatnonzero(~is_blank(cells).to_numpy())
     vocabulary = None
     if cells.dtype == TEXT:
-        texts = known.struct.field("text")
-        known = known[thinned(texts, FIT_ROWS, _FIT_BYTES)]
-        vocabulary = fit_vocabulary(known.struct.field("text"))
+        texts = cells.struct.field("text")
+        rows = rows[texts.gather(rows).arg_sort()]
+        rows = rows[thinned(texts.gather(rows), FIT_ROWS, _FIT_BYTES)]
+        vocabulary = fit_vocabulary(texts.gather(rows), people=None if people is None else people[rows])
     else:
-        known = known.gather_every((len(known) - 1) // FIT_ROWS + 1)
+        vectors = cells.to_numpy()
+        rows = rows[np.argsort(np.einsum("ij,j->i", vectors, _direction(vectors.shape[1]))[rows])]
+        rows = rows[:: (len(rows) - 1) // FIT_ROWS + 1]
+    known = cells.gather(rows)
     # One thread, so that sums are taken in the same order on any number of cores.
     with threadpool_limits(1):
         mean, components = _principal_components(_vectors(known, vocabulary), count)
     return Reduction(
-        feature=cells.name,
+        feature=user_name(cells.name),
         kind="embedding" if vocabulary is None else "words",
         vocabulary=vocabulary,
         mean=tuple(_rounded(mean).tolist()),
@@ -90,29 +94,31 @@ def _vectors(cells: pl.Series, vocabulary: Vocabulary | None) -> Matrix:
 
 
 def _principal_components(vectors: Matrix, count: int) -> tuple[Floats, Floats]:
-    """By subspace iteration from a fixed start, which needs no dense copy of a sparse matrix.
+    """The mean and the components, of which those beyond the matrix's rank are zeros.
 
     They share one scale, at which the first has a deviation of 1: scaled apart, the last and noisiest
-    would weigh as much as the first. Those beyond the matrix's rank are zeros.
+    would weigh as much as the first.
     """
+    from sklearn.decomposition import PCA
+
     rows, size = vectors.shape
-    mean = np.asarray(vectors.sum(axis=0)) / rows
-
-    def spread(basis: Floats) -> Floats:
-        """The covariance matrix times `basis`."""
-        return np.asarray(vectors.T @ (vectors @ basis - mean @ basis) / rows)
-
-    basis = np.random.default_rng(0).standard_normal((size, min(size, count + 16)))
-    for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(spread(basis)).Q
-    variances, rotation = np.linalg.eigh(basis.T @ spread(basis))
-    variances, axes = variances[::-1][:count], (basis @ rotation).T[::-1][:count]
-    components = np.zeros((count, size))
-    for place in np.flatnonzero(variances > 1e-9 * variances.max(initial=1e-12 * (mean @ mean))):
-        axis = axes[place]
+    mean, components = np.asarray(vectors.sum(axis=0)) / rows, np.zeros((count, size))
+    if not size or (vectors**2).sum() / rows - mean @ mean <= 1e-12 * (mean @ mean):
+        return mean, components
+    if isinstance(vectors, csr_array) and min(rows, size) <= 2 * count:
+        vectors = vectors.toarray()
+    found = PCA(min(count, rows, size), random_state=0).fit(vectors)
+    variances = found.explained_variance_ * (rows - 1) / rows
+    for place in np.flatnonzero(variances > 1e-9 * variances[0]):
+        axis = found.components_[place]
         # Words that always come together have equal entries, so rounding would pick the largest of them.
-        components[place] = axis * np.sign(axis @ np.sin(np.arange(size) + 1)) / np.sqrt(variances[0])
+        components[place] = axis * np.sign(axis @ _direction(size)) / np.sqrt(variances[0])
     return mean, components
+
+
+def _direction(size: int) -> Floats:
+    """A fixed one, in no simple relation to any data."""
+    return np.sin(np.arange(size) + 1)
 
 
 def _rounded(values: Floats) -> Floats:

@@ -65,7 +65,7 @@ class FeatureFormat(Record):
 
     kind: ColumnKind
     words: tuple[str, ...] | None = None
-    """All the words in its training rows, if they are few."""
+    """The words of its training rows that at least five people hold, if they are few and fill most rows."""
     labels: dict[str, str] = {}
 
 
@@ -77,6 +77,8 @@ class Encoder(Record):
     text_encoder: TextEncoder | None = None
     """What makes the vectors for reductions of the kind "sentences"."""
     readings: dict[str, FeatureFormat] = {}
+    missing: dict[str, tuple[str, ...]] = {}
+    """By column, the codes that the user declared to stand for a blank."""
 
     @property
     def feature_of(self) -> tuple[str, ...]:

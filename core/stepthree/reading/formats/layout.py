@@ -12,6 +12,7 @@ from stepthree.records.numerals import THOUSANDS, parse_number
 from stepthree.records.wording import listed, quoted
 
 _MOST_ABOVE = 50
+_ONES = str.maketrans("23456789", "1" * 8)
 _UNITS = ("unit", "units")
 _ERROR = re.compile(ERROR_CODE)
 _DATE = re.compile(DATE_PATTERN)
@@ -47,7 +48,8 @@ class _Evidence:
             for blank in BLANKS:
                 del counts[blank]
         self.typed = [
-            2 * sum(rows for cell, rows in counts.items() if _is_typed(cell)) >= max(1, counts.total())
+            2 * sum(rows for cell, rows in _by_shape(counts).items() if _is_typed(cell))
+            >= max(1, counts.total())
             for counts in self.counts
         ]
         self.shapes = [Counter(map(_shape, counts.elements())) for counts in self.counts]
@@ -199,6 +201,11 @@ def _key(cell: str) -> str:
 
 def _shape(key: str) -> str:
     return re.sub(r"\d+", "#", key)
+
+
+def _by_shape(counts: Counter[str]) -> Counter[str]:
+    """Cells that differ only in their digits are all numbers or all not, so one is tried for all."""
+    return Counter(cell.translate(_ONES) for cell in counts.elements())
 
 
 def _is_typed(cell: str) -> bool:
