@@ -65,6 +65,7 @@ RULES = {
         f"POST {CASE}/settings": 303,
         f"POST {CASE}/filing": 303,
         f"POST {CASE}/datasets": 422,
+        f"POST {DATASET}/copies": 303,
         f"GET {DATASET}/original": 200,
         f"GET {DATASET}/roles": 200,
         f"POST {DATASET}/roles": 422,

@@ -6,9 +6,11 @@ Run it once for each release that changes what is stored, and never touch an ear
 import json
 import shutil
 import sys
+import tarfile
 import tempfile
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 
 from tests.support.api import ok
 from tests.support.server import Server, run, wait_for
@@ -16,6 +18,12 @@ from tests.support.tables import SMALLEST, STEP_ONE, small_table
 
 FROZEN = Path(__file__).with_name("frozen")
 POINTS = ((500, 2000), (1000, 4000), (0.0, 0.1, 0.2))
+
+
+def thaw(folder):
+    with tarfile.open(FROZEN / "0.1.0.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return SimpleNamespace(data=folder / "data", **json.loads((folder / "expected.json").read_text()))
 
 
 def fill(api):

@@ -1,26 +1,17 @@
 """The data folder of every release must open in this one. `freeze.py` makes them."""
 
 import hashlib
-import json
 import sqlite3
-import tarfile
 from contextlib import closing
-from types import SimpleNamespace
 
 from stepthree.records.findings import METHOD
-from tests.service.freeze import FROZEN
+from tests.service.freeze import thaw
 from tests.support.api import ok
 from tests.support.deployments import key
 from tests.support.reports import members
 from tests.support.server import Server, run
 from tests.support.stored import assert_holds
 from tests.support.tables import SMALLEST
-
-
-def thaw(folder):
-    with tarfile.open(FROZEN / "0.1.0.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    return SimpleNamespace(data=folder / "data", **json.loads((folder / "expected.json").read_text()))
 
 
 def edit(frozen, statement, *values):

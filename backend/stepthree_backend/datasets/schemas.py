@@ -10,6 +10,8 @@ class DatasetSummary(View):
     id: UUID
     case_id: UUID
     name: str
+    sheet: str | None
+    """Where one was chosen. It tells apart the tables that come from one upload."""
     sha256: str
     """Of the file as it was uploaded."""
     size: int

@@ -89,6 +89,28 @@ def read_again(actor: Actor, dataset_id: UUID, options: ReadOptions) -> DatasetV
     return view
 
 
+def copy_dataset(actor: Actor, dataset_id: UUID, options: ReadOptions) -> DatasetView:
+    """A second table from the same upload, such as the sheet that holds the scores."""
+    with actor.deployment.transaction() as db:
+        case, first = lock_part(db, actor, Dataset, dataset_id, "editor")
+        upload = {name: getattr(first, name) for name in ("case_id", "name", "sha256", "size", "simulated")}
+        copy = Dataset(**upload, created_by=actor.user.id, options=options)
+        db.add(copy)
+        queue_reading(db, copy)
+        details = {"dataset": str(copy.id), "name": copy.name, "sha256": copy.sha256}
+        log(
+            db,
+            case,
+            actor.user,
+            "dataset.copied",
+            **details,
+            options=options.model_dump_json(exclude_defaults=True),
+        )
+        view = DatasetView.model_validate(copy)
+    actor.deployment.new_work.set()
+    return view
+
+
 def renew_reading(actor: Actor, dataset_id: UUID, patience: float | None = None) -> None:
     """Have an upload read again if an earlier release read it, and wait for that."""
     with actor.deployment.transaction() as db:

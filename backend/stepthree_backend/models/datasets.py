@@ -38,3 +38,7 @@ class Dataset(Base):
     """The table as it was read, in Parquet."""
     reader: Mapped[int] = mapped_column(default=READER, server_default="1")
     """The reader that made the latest reading."""
+
+    @property
+    def sheet(self) -> str | None:
+        return self.options.sheet

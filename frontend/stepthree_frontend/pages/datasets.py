@@ -56,6 +56,12 @@ def read_again(request: Request, actor: PageActor, dataset_id: UUID, fields: Pos
     return go_to(f"/datasets/{dataset_id}")
 
 
+@router.post("/datasets/{dataset_id}/copies")
+def add_sheet(actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
+    copy = service.copy_dataset(actor, dataset_id, ReadOptions(sheet=fields.text("other_sheet") or None))
+    return go_to(f"/datasets/{copy.id}")
+
+
 @router.get("/datasets/{dataset_id}/original")
 def download_original(actor: PageActor, dataset_id: UUID) -> Response:
     return send_download(service.download_original(actor, dataset_id))

@@ -1,10 +1,12 @@
 import hashlib
+import io
 import re
 import resource
 import socket
 from pathlib import Path
 
 import pytest
+from openpyxl import Workbook
 
 from tests.support.api import ok
 from tests.support.server import Server, wait_for
@@ -42,6 +44,29 @@ def test_a_failed_reading_says_why_and_loses_nothing(api):
     ok(api.put(f"/datasets/{dataset}/options", json={"kinds": {"x1": "text"}}))
     kinds = {column["name"]: column["kind"] for column in api.when_read(dataset)["preview"]["columns"]}
     assert (kinds["x1"], kinds["x2"]) == ("text", "number")
+
+
+def test_the_scores_may_be_on_another_sheet_of_the_same_upload(api):
+    book, saved = Workbook(), io.BytesIO()
+    for sheet, columns in (
+        (book.active, ("id", "group", "x1")),
+        (book.create_sheet("Scores"), ("id", "score")),
+    ):
+        for line in small_table(200, columns=columns).decode().splitlines():
+            sheet.append(line.split(","))
+    book.save(saved)
+    case = api.new_case()
+    main = api.upload(case, saved.getvalue(), "book.xlsx")
+    ok(api.put(f"/datasets/{main}/options", json={"sheet": book.active.title}))
+    scores = ok(api.post(f"/datasets/{main}/copies", json={"sheet": "Scores"}))["id"]
+    assert [api.when_read(each)["sheet"] for each in (main, scores)] == [book.active.title, "Scores"]
+
+    joined = {"dataset_id": main, "scores_dataset_id": scores}
+    whole = {"dataset_id": api.add_table(case, small_table(200))}
+    first, second = (
+        ok(api.post(f"/cases/{case}/check", json=each | {"settings": STEP_ONE})) for each in (joined, whole)
+    )
+    assert first["step_one"]["disparity"] == second["step_one"]["disparity"]
 
 
 def test_a_declared_size_past_the_limit_is_refused_before_the_body_is_sent(api):

@@ -69,6 +69,7 @@ RULES = {
         f"PUT {CASE}/filing": 200,
         f"GET {ANALYSIS}/copy": 200,
         f"PUT {DATASET}/options": 202,
+        f"POST {DATASET}/copies": 202,
         f"GET {DATASET}/original": 200,
         f"POST {ANALYSIS}/cancel": 409,
         f"POST {ANALYSIS}/resume": 409,

@@ -44,6 +44,12 @@ def read_dataset_again(actor: ApiActor, dataset_id: UUID, options: ReadOptions) 
     return service.read_again(actor, dataset_id, options)
 
 
+@router.post("/datasets/{dataset_id}/copies", status_code=202)
+def copy_dataset(actor: ApiActor, dataset_id: UUID, options: ReadOptions) -> DatasetView:
+    """Read the same upload as a second table, such as another sheet of a workbook."""
+    return service.copy_dataset(actor, dataset_id, options)
+
+
 @router.get(
     "/datasets/{dataset_id}/original",
     response_class=StreamingResponse,
