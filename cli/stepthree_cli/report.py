@@ -30,7 +30,7 @@ def report(
     stepthree report result/findings.json --filing filing.json --title "Loan approvals" --out filed
     """
     from stepthree.evidence.outputs import Outputs
-    from stepthree.evidence.releases import caution_about
+    from stepthree.records.releases import caution_about
     from stepthree.report.exports import CHART_FILES, chart_images, tables_workbook
     from stepthree.report.pdf import render_report
     from stepthree.report.typesetting import check_printable

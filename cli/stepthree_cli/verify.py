@@ -39,8 +39,8 @@ def verify(
     Example:
     stepthree verify evidence.zip --replay --data loans.csv
     """
-    from stepthree.evidence.releases import caution_about
     from stepthree.evidence.verification import find_alterations, holds_own_source, open_bundle, read_findings
+    from stepthree.records.releases import caution_about
 
     with open_bundle(bundle) as opened:
         _require_none(find_alterations(opened))

@@ -5,6 +5,7 @@ import pytest
 from stepthree import PointsSettings, ScalingLaw, Settings, analyze, fit_points, read_table
 from stepthree.analysis.exploration import explore
 from stepthree.records.exploration import WhatIf
+from stepthree.records.reasons import Reason
 from stepthree.records.validity import ErrorRates, Rate
 from tests.report.reading import MARKUP
 from tests.support.tables import small_table
@@ -12,6 +13,10 @@ from tests.support.tables import small_table
 GROUPS = {"group": "group", "protected": ["b"], "reference": ["a"]}
 OUTCOME = GROUPS | {"outcome": "repaid", "favorable": ["yes"]}
 SIZE = {"parameters": 5000, "training_rows": 20000}
+
+
+def because(code, sentence):
+    return {"reason": sentence, "reasons": (Reason(code=code, sentence=sentence),), "qualifiers": ()}
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +47,7 @@ def shapes(folder):
         return analyze(table, Settings.model_validate({"roles": roles, "time_budget": 0.1, **settings}))
 
     also = [{"column": "region", "protected": ["south"], "reference": ["north"]}]
-    features = {"features": ["x1", "x2", "x3", "copy"]}
+    features = {"features": ["x1", "x2", "x3", "copy"], "features_known_at_decision": True}
     scored = run(OUTCOME | features | {"score": "score", "cutoff": 0.5, "also": also}, contested=SIZE)
     assert scored.finding == "demonstrated"
     stated = {"loss": 0.5, "gap": 0.15, "rows": 900}
@@ -56,9 +61,14 @@ def shapes(folder):
         "finding": "projected",
         "basis": "score_gap",
         "alternative": failed,
-        "reason": "A projection.",
+        **because("projected", "A projection."),
     }
-    nothing = {"finding": "not_shown", "basis": None, "alternative": failed, "reason": "Nothing passed."}
+    nothing = {
+        "finding": "not_shown",
+        "basis": None,
+        "alternative": failed,
+        **because("checks_failed", "Nothing passed."),
+    }
     unreachable = scored.resources.model_copy(update={"status": "unreachable", "sizes": (), "rows": None})
     unsupported = {
         "projection": explore(scored, WhatIf(parameters=1)).projection,

@@ -33,6 +33,7 @@ def test_every_shape_prints_its_summary_on_one_page_and_every_exhibit(shapes, sh
     summary = summarize(findings, None)
     for sentence in (
         summary.headline,
+        summary.lead,
         *summary.found,
         *summary.certainty,
         *summary.not_shown,

@@ -3,18 +3,21 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
-from stepthree.analysis import verdict
+from stepthree.records.challenges import Challenge
 from stepthree.records.disparity import GroupRate
 from stepthree.records.filing import ExpertParagraph, Filing, OtherAnalysis
+from stepthree.records.reasons import Reason
 from stepthree.report import numbers, terms
+from stepthree.report.certainty import UNMEASURED
 from stepthree.report.discovery import discovery_requests
 from stepthree.report.document import build_sections, tables_of
+from stepthree.report.exports import tables_workbook
+from stepthree.report.reservations import NOT_SHOWN_MEANS
 from stepthree.report.step_one import describe_disparity
-from stepthree.report.summary import NOT_SHOWN_MEANS, UNMEASURED, summarize
-from stepthree.sample.caveats import row_caveats
+from stepthree.report.summary import summarize
+from tests.support.reports import members
 
 
 def section(findings, key, **more):
@@ -40,12 +43,12 @@ def test_the_summary_follows_the_finding(shapes):
         named = [key for key, name in terms.FINDINGS.items() if summary.headline.startswith(name)]
         assert named == [findings.finding] or summary.headline.endswith('the finding is "not shown".')
         assert (NOT_SHOWN_MEANS in summary.not_shown) == (findings.finding == "not_shown")
-        assert ("per thousand" in repr(summary)) == (findings.basis == "decision_gap")
+        assert ("The alternative selects as many" in summary.lead) == (findings.basis == "decision_gap")
     projected = repr(summarize(shapes["projected"]))
     assert "Nobody trained" in projected
     assert "does not show that any decision would change" in projected
     assert "These data are simulated" in projected
-    assert "About 12,000 more rows" in repr(summarize(shapes["too few rows"]))
+    assert "about 12,000 more rows" in repr(summarize(shapes["too few rows"]))
     assert "taken as stated" in repr(summarize(shapes["stated"]))
     assert "better than the median score" in repr(summarize(shapes["step one"]))
 
@@ -79,7 +82,7 @@ def test_the_summary_gives_the_gap_that_tells_against_the_finding(shapes):
         summary = summarize(findings.model_copy(update={"alternative": alternative}))
         assert ("does not show a smaller gap in average scores" in repr(summary)) == is_said
     projected = shapes["projected"]
-    gap = f"{100 * abs(projected.alternative.decision_gap):.1f} percentage points"
+    gap = f"and {100 * abs(projected.alternative.decision_gap):.1f} "
     assert gap in summarize(projected).found[-1]
 
 
@@ -131,7 +134,7 @@ def test_measured_error_rates_are_quoted_and_never_assumed(shapes):
         "1.0% to 1.5%",
         "54,321",
     ]
-    assert "In 54,321 trials" in summarize(shapes["demonstrated"]).certainty[0]
+    assert "in 1.2% of 54,321 trials" in summarize(shapes["demonstrated"]).certainty[0]
     assert UNMEASURED in summarize(shapes["projected"]).certainty[0]
 
 
@@ -198,7 +201,8 @@ def test_every_other_analysis_is_listed_or_said_to_be_unknown(shapes):
 
 def test_discovery_asks_for_what_is_missing_unless_a_model_was_demonstrated(shapes):
     for findings in shapes.values():
-        assert ("discovery" in tables_of(findings)) == (findings.finding != "demonstrated")
+        unsettled = any(challenge.request for challenge in findings.challenges)
+        assert ("discovery" in tables_of(findings)) == (findings.finding != "demonstrated" or unsettled)
     asked = {shape: repr(discovery_requests(findings)) for shape, findings in shapes.items()}
     assert "About 12,000 more rows" in asked["too few rows"]
     assert "20,000, if D⁺ is right" in asked["projected"]
@@ -238,39 +242,53 @@ def test_the_words_load_without_the_typesetter():
     )
 
 
-def test_a_demonstration_owns_up_to_harm_elsewhere_and_to_sensitive_inputs(shapes):
+def test_a_qualifier_stands_in_the_headline_once_and_heads_the_workbook(shapes):
     findings = shapes["demonstrated"]
-
-    def summary(worsened, name):
-        other = findings.alternative.comparisons[0].model_copy(update={"worsened": worsened})
-        features = (findings.data.features[0].model_copy(update={"name": name, "status": "used"}),)
-        changes = {
-            "alternative": findings.alternative.model_copy(update={"comparisons": (other,)}),
-            "data": findings.data.model_copy(update={"features": features}),
-        }
-        return summarize(findings.model_copy(update=changes))
-
-    harmful, harmless = summary(True, "applicant_age"), summary(False, "mileage")
-    assert "another group further behind" in harmful.headline
-    assert any('"applicant_age"' in limit for limit in harmful.not_shown)
-    assert "further behind" not in harmless.headline
-    assert "mileage" not in repr(harmless)
+    qualifier = Reason(code="stand_in", sentence="It is a bonus for an address.")
+    findings = findings.model_copy(
+        update={"reasons": (*findings.reasons, qualifier), "qualifiers": (qualifier,)}
+    )
+    summary = summarize(findings)
+    assert summary.headline.endswith(qualifier.sentence)
+    assert qualifier.sentence not in repr(summary.found)
+    assert summary.headline in members(tables_workbook(findings, title="T"))["xl/sharedStrings.xml"].decode()
 
 
-def test_the_headline_says_when_the_reference_group_is_the_one_behind(shapes):
-    for shape in ("demonstrated", "projected"):
-        findings = shapes[shape]
-        assert "reference group" not in summarize(findings).headline
-        turned = findings.model_copy(update={"reason": f"{findings.reason} {verdict.REFERENCE_BEHIND}"})
-        assert summarize(turned).headline.endswith("the reference group, not the protected one.")
-
-
-@pytest.mark.parametrize(
-    ("rejected", "missing"), [([], True), ([-1] * 40, True), ([0] * 40, True), ([0, 1] * 20, False)]
-)
-def test_the_summary_says_when_the_rejected_have_no_outcomes(shapes, rejected, missing):
+def test_the_result_leads_with_people(shapes):
     findings = shapes["demonstrated"]
-    outcome, selected = np.array([0, 1] * 20 + rejected), np.array([1] * 40 + [0] * len(rejected))
-    caveats = tuple(row_caveats(findings.settings.roles, np.arange(len(outcome)), outcome, selected))
-    findings = findings.model_copy(update={"data": findings.data.model_copy(update={"limits": caveats})})
-    assert ("turned down" in repr(summarize(findings).not_shown)) == missing
+    group, tested = findings.disparity.protected, findings.alternative.groups[1]
+    more = tested.after.selected - tested.before.selected
+    assert summarize(findings).lead == (
+        f'Of {group.rows:,} people in the group "b", {group.selected:,} were selected. '
+        f"The alternative selects as many people in all, and {more:.0f} more of the {tested.rows:,} from "
+        "that group on whom it was tested: "
+        f"at that rate, about {more / tested.rows * group.rows:.0f} more of the {group.rows:,}."
+    )
+
+
+@pytest.mark.parametrize(("after", "turns"), [(-0.036, True), (0.036, False)])
+def test_a_gap_that_turns_is_said_to_turn(shapes, after, turns):
+    findings = shapes["projected"]
+    gaps = {
+        "contested": findings.contested.model_copy(update={"decision_gap": 0.173}),
+        "alternative": findings.alternative.model_copy(update={"decision_gap": after}),
+    }
+    findings = findings.model_copy(update=gaps)
+    for words in (repr(summarize(findings)), section(findings, "alternative")):
+        assert ("3.6 the other way" in words) == turns
+        assert ("the reference group is then the one behind" in words) == turns
+
+
+def test_a_challenge_that_cannot_be_checked_comes_first_and_is_asked_for(shapes):
+    challenges = (
+        Challenge(code="time", status="held", asks="Later?", detail="It held."),
+        Challenge(
+            code="pools", status="cannot_be_checked", asks="Pools?", detail="No score.", request="A list."
+        ),
+    )
+    findings = shapes["demonstrated"].model_copy(update={"challenges": challenges})
+    assert rows(findings, "challenges") == [
+        ["Pools?", "Cannot be checked", "No score. Ask for: A list."],
+        ["Later?", "Checked and held", "It held."],
+    ]
+    assert rows(findings, "discovery") == [["A list.", "All that exist", "Pools?"]]

@@ -10,7 +10,6 @@ import polars as pl
 from pydantic import ValidationError
 from scipy.special import expit
 
-from stepthree.evidence.releases import caution_about
 from stepthree.features.encoding import encode
 from stepthree.features.new_rows import encodable_features
 from stepthree.features.sentences import encoder_for
@@ -19,6 +18,7 @@ from stepthree.reading.table import Table
 from stepthree.records.errors import InputError
 from stepthree.records.evidence import ExportedModel
 from stepthree.records.reading import ReadOptions
+from stepthree.records.releases import caution_about
 from stepthree.records.wording import quoted
 from stepthree.sample.missing import without_codes
 

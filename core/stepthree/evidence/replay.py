@@ -18,7 +18,6 @@ from stepthree.analysis.rounds import plan_round
 from stepthree.analysis.trained import Trained
 from stepthree.evidence.bundle import FINDINGS, UNITS, VERSIONS, analysis_files, model_name
 from stepthree.evidence.differences import TOLERANCE, Difference, compare_file
-from stepthree.evidence.releases import require_own_method
 from stepthree.evidence.report_files import DETAILS, REPORT, check_report
 from stepthree.evidence.source import LOCK, SOURCE
 from stepthree.evidence.verification import holds_own_source, read_findings, read_manifest
@@ -30,6 +29,7 @@ from stepthree.reading.table import Table
 from stepthree.records.errors import InputError
 from stepthree.records.findings import Findings
 from stepthree.records.reading import Source
+from stepthree.records.releases import require_own_method
 from stepthree.records.units import UnitResult
 
 _ALWAYS = (FINDINGS, VERSIONS, REPORT, DETAILS, SOURCE, LOCK)

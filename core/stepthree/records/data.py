@@ -73,11 +73,6 @@ class DataSummary(Record):
     """The features that add most to the contested model, largest first."""
 
 
-def misses_rejected(caveats: tuple[str, ...]) -> bool:
-    """Whether one of these is about the outcomes of the rejected."""
-    return any(" the rejected" in caveat for caveat in caveats)
-
-
 def sensitive_features(features: tuple[Feature, ...]) -> list[str]:
     """Those in use that are named like a protected attribute."""
     return [f.name for f in features if f.status != "left_out" and _PROTECTED_NAME.search(f.name.lower())]

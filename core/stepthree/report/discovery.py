@@ -1,4 +1,4 @@
-"""What to ask for when no model was demonstrated, and what each thing would settle."""
+"""What to ask for, and what each thing would settle."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from stepthree.records.data import DataSummary
 from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_TEST_ROWS
+from stepthree.report.labels import lacks_outcomes, names_a_model
 from stepthree.report.numbers import count
 from stepthree.report.terms import is_step_one_only
 
@@ -24,9 +25,14 @@ class Request:
 
 def discovery_requests(findings: Findings) -> list[Request]:
     """The most useful come first."""
-    if findings.finding == "demonstrated":
-        return []
-    return [*_rows(findings), *_columns(findings), *_figures(findings)]
+    unsettled = [
+        Request(challenge.request, "All that exist", challenge.asks)
+        for challenge in findings.challenges
+        if challenge.request
+    ]
+    if names_a_model(findings):
+        return unsettled
+    return [*unsettled, *_rows(findings), *_columns(findings), *_figures(findings)]
 
 
 def _rows(findings: Findings) -> Iterator[Request]:
@@ -50,7 +56,7 @@ def _rows(findings: Findings) -> Iterator[Request]:
         yield Request(
             "More rows from the same period and population, with the same columns, drawn at random",
             f"About {count(findings.rows_needed)} more rows",
-            "Could bring the confirming test to a clear result, one way or the other.",
+            "Gives the candidate an 80% chance of passing the test, if it is as good as it measured.",
         )
     if findings.training:
         known = findings.contested_model.training_rows
@@ -78,12 +84,14 @@ def _columns(findings: Findings) -> Iterator[Request]:
             every_row,
             "Who was really selected. This report had to take it to be those better than the median.",
         )
-    if data and (missing := _without_outcome(data)):
+    if data and not lacks_outcomes(findings) and (missing := _without_outcome(data)):
         yield Request(
             "The outcome, where it is blank, or the reason that none was recorded",
             f"{count(missing)} rows",
             "Whether the rows with an outcome are typical of everyone who was decided on.",
         )
+    if findings.challenges:
+        return
     if roles and roles.id is None:
         yield Request(
             "An identifier for each person; a pseudonym will do",
@@ -106,18 +114,19 @@ def _without_outcome(data: DataSummary) -> int:
 
 def _figures(findings: Findings) -> Iterator[Request]:
     model = findings.contested_model
-    if model.loss is not None:
+    if model.loss is not None and not findings.challenges:
         yield Request(
             "How the stated loss and gap were computed: on which and how many rows, and in what units",
             "One statement",
             "Whether the stated point can be compared with the figures here, and its sampling error.",
         )
-    given = model.parameters is not None and model.training_rows is not None
-    yield Request(
-        "Records of the contested model's type, its number of parameters (N⁺) and of training rows (D⁺)",
-        "For each version in use",
-        "Confirms the size that the frontier is projected to." if given else "Gives the size to project to.",
-    )
+    if not lacks_outcomes(findings):
+        given = model.parameters is not None and model.training_rows is not None
+        yield Request(
+            "Records of the contested model's type, its number of parameters (N⁺) and of training rows (D⁺)",
+            "For each version in use",
+            f"{'Confirms' if given else 'Gives'} the size that the frontier is projected to.",
+        )
     yield Request(
         "Validation reports, and any other models that were considered, with their scores for the same rows",
         "All that exist",

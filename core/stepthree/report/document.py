@@ -8,19 +8,25 @@ from stepthree.records.filing import NO_FILING, Filing, OtherAnalysis
 from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Chart, ChartKey, Definitions, Entry, Section, Table
 from stepthree.report.discovery import discovery_requests
+from stepthree.report.earlier import earlier_reproduction, exhibits_only, stored_figures, stored_words
 from stepthree.report.glossary import GLOSSARY, STEP_ONE_TERMS
+from stepthree.report.labels import is_earlier, lacks_outcomes, names_a_model
 from stepthree.report.sections.alternative import the_alternative
+from stepthree.report.sections.challenges import cross_examination
 from stepthree.report.sections.data import the_data
 from stepthree.report.sections.disparity import the_disparity
 from stepthree.report.sections.limits import the_limits, the_others
 from stepthree.report.sections.projection import the_projection
 from stepthree.report.sections.question import question
 from stepthree.report.sections.reproduction import reproduction
+from stepthree.report.sections.unseen import the_unseen
 from stepthree.report.sections.witness import certification, expert_statement
 from stepthree.report.terms import is_step_one_only
 
 Others = Sequence[OtherAnalysis] | None
 _Part = tuple[str, str, Iterable[Block]]
+_CERTIFICATION = "Certification under Fed. R. Evid. 902(13) and (14)"
+_REPRODUCTION = "How to reproduce this report"
 
 
 def build_sections(findings: Findings, filing: Filing = NO_FILING, others: Others = ()) -> list[Section]:
@@ -28,15 +34,18 @@ def build_sections(findings: Findings, filing: Filing = NO_FILING, others: Other
     for paragraph in filing.paragraphs:
         if paragraph.text:
             added.setdefault(paragraph.section, []).append(Entry("Added by the expert", paragraph.text))
+    earlier = is_earlier(findings)
+    appendices = (_earlier_appendices if earlier else _appendices)(findings)
     body = [
         Section(key, title, [*blocks, *added.pop(key, ())])
-        for key, title, blocks in _body(findings, filing, others)
+        for key, title, blocks in (_earlier_body if earlier else _body)(findings, filing, others)
     ]
     remaining = [entry for entries in added.values() for entry in entries]
     return [
         *body,
         Section("expert", "The expert's statement", list(expert_statement(filing, remaining))),
-        *(Section(key, title, list(blocks), appendix=True) for key, title, blocks in _appendices(findings)),
+        *(Section(key, title, list(blocks), appendix=True) for key, title, blocks in appendices),
+        Section("certification", _CERTIFICATION, list(certification(findings)), appendix=True),
     ]
 
 
@@ -67,15 +76,33 @@ def _body(findings: Findings, filing: Filing, others: Others) -> Iterator[_Part]
     if findings.data:
         yield "data", "The data", the_data(findings.data, simulated=findings.simulated)
         yield "disparity", "Step one: the disparity", the_disparity(findings)
+    if lacks_outcomes(findings):
+        yield "unseen", "Outcomes for the selected only", the_unseen(findings)
     if findings.search and findings.contested:
-        title = "The alternative" if findings.finding == "demonstrated" else "The search for an alternative"
+        title = "The alternative" if names_a_model(findings) else "The search for an alternative"
         yield "alternative", title, the_alternative(findings, findings.search, findings.contested)
     if findings.cells:
         title = "The projected frontier" if findings.projection else "The measured frontier"
         yield "projection", title, the_projection(findings)
+    if blocks := list(cross_examination(findings)):
+        yield "challenges", "Cross-examination" if findings.challenges else "About these rows", blocks
     title = "Limits" if is_step_one_only(findings) else "Assumptions, limits and error rates"
     yield "limits", title, the_limits(findings)
     yield "others", "Other analyses in this case", the_others(findings, others)
+
+
+def _earlier_body(findings: Findings, filing: Filing, others: Others) -> Iterator[_Part]:
+    yield "stored", "What the earlier release wrote", stored_words(findings)
+    for key, title, blocks in _body(findings, filing, others):
+        if key in ("disparity", "others"):
+            yield key, title, blocks
+        elif key != "challenges" and (exhibits := list(exhibits_only(blocks))):
+            yield key, title, exhibits
+
+
+def _earlier_appendices(findings: Findings) -> Iterator[_Part]:
+    yield "figures", "The stored figures", stored_figures(findings)
+    yield "reproduction", _REPRODUCTION, earlier_reproduction(findings)
 
 
 def _appendices(findings: Findings) -> Iterator[_Part]:
@@ -84,7 +111,6 @@ def _appendices(findings: Findings) -> Iterator[_Part]:
         table = Table("discovery", "Requests", ("Ask for", "How many", "What it would settle"), rows)
         lead = "These would let the question be answered more firmly. None is certain to change the finding."
         yield "discovery", "What to ask for in discovery", [lead, table]
-    yield "reproduction", "How to reproduce this report", reproduction(findings)
+    yield "reproduction", _REPRODUCTION, reproduction(findings)
     terms = STEP_ONE_TERMS if is_step_one_only(findings) else GLOSSARY
     yield "glossary", "Glossary", [Definitions(list(terms.items()))]
-    yield "certification", "Certification under Fed. R. Evid. 902(13) and (14)", certification(findings)

@@ -11,9 +11,9 @@ from stepthree.records.findings import Findings
 from stepthree.report.blocks import ChartKey, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import Others, charts_of, exhibits_of
+from stepthree.report.headline import headline, legends
 from stepthree.report.numbers import Number
 from stepthree.report.shortening import LONGEST_LABEL, shortened, shortened_table
-from stepthree.report.summary import headline, legends
 
 CHART_FILES = [f"{key}.{kind}" for key in get_args(ChartKey) for kind in ("png", "svg")]
 """Every name that `chart_images` may give."""

@@ -1,6 +1,7 @@
 """The terms of the report and the dashboard, in plain words."""
 
 STEP_ONE_TERMS = {
+    "Cluster": "A branch, manager or store whose people share their luck, and so are not independent.",
     "Contested model": "The scoring or selection procedure under challenge.",
     "Fisher p": "The chance of a difference at least this large if both groups had the same odds of "
     "selection.",
@@ -11,6 +12,7 @@ STEP_ONE_TERMS = {
     "rates.",
     "Interval": "A range around an estimate. Ranges built as 95% intervals hold the true value 95% of the "
     "time.",
+    "Odds ratio": "One group's odds of selection divided by the other's. A rate of 20% is odds of 1 to 4.",
     "Outcome": "What really happened to a person, such as repaying a loan, as opposed to what a model "
     "decided.",
     "Pool": "People who competed only with each other, such as those who applied for one requisition.",
@@ -32,9 +34,8 @@ _MODEL_TERMS = {
     "within the margin.",
     "Calibration": "Whether scores are true probabilities: of the people scored 70%, about 70% should do "
     "well.",
-    "Candidate": "A model that the search tried. It is called an alternative only once it is demonstrated.",
+    "Candidate": "A model that the search tried. It is called an alternative only if a finding names it.",
     "Cell": "All the networks of one size, N, trained on one number of rows, D.",
-    "Cluster": "A branch, manager or store whose people share their luck, and so are not independent.",
     "Confirming test": "The one test of the one chosen candidate, on rows that had no part in choosing it.",
     "Correction": "A small model that adjusts the contested score instead of replacing it.",
     "D⁺": "The number of rows on which the contested model was trained.",

@@ -45,14 +45,14 @@ def nats(value: float | None, missing: str = UNDEFINED) -> Number:
     return decimal(value, 4, missing)
 
 
-def percent(value: float | None, missing: str = UNDEFINED) -> Number:
-    return _written(value, "z,.1%", "0.0%", missing)
+def percent(value: float | None, missing: str = UNDEFINED, places: int = 1) -> Number:
+    return _written(value, f"z,.{places}%", f"0.{'0' * places}%", missing)
 
 
 def frequency(value: float) -> Number:
     """How often something happened, with enough places that seldom is not written as never."""
     places = next((n for n in (1, 2) if not 0 < min(value, 1 - value) < 10 ** -(n + 1)), 3)
-    return _written(value, f".{places}%", f"0.{'0' * places}%", UNDEFINED)
+    return percent(value, places=places)
 
 
 def points(gap: float) -> str:

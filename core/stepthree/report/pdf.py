@@ -8,9 +8,10 @@ from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Chart, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import build_sections, numbered_titles
+from stepthree.report.headline import legends
 from stepthree.report.numbers import Number
 from stepthree.report.shortening import LONGEST_LABEL, LONGEST_PARAGRAPH, shortened, shortened_table
-from stepthree.report.summary import legends, summarize
+from stepthree.report.summary import summarize
 from stepthree.report.terms import is_step_one_only
 from stepthree.report.typesetting import typeset
 

@@ -9,6 +9,8 @@ from fastapi.responses import JSONResponse
 from stepthree.analysis.exploration import explore
 from stepthree.records.exploration import WhatIf
 from stepthree.report.document import build_sections
+from stepthree.report.headline import finding_in_words, qualifiers
+from stepthree.report.labels import is_earlier
 from stepthree.report.summary import summarize
 from stepthree_backend.analyses import comparison, results, service
 from stepthree_backend.cases.service import get_case
@@ -43,6 +45,9 @@ def analysis_page(request: Request, actor: PageActor, analysis_id: UUID) -> Resp
         None,
         findings=findings,
         summary=summarize(findings, around.others),
+        finding=finding_in_words(findings),
+        qualifiers=qualifiers(findings),
+        earlier=is_earlier(findings),
         sections=sections,
         charts=charts,
         figures=figures_of(findings, charts),

@@ -145,7 +145,7 @@ def _show_roles(
             preview := get_dataset(actor, table.id).preview
         ):
             joined = {column.name: column for column in preview.columns}
-    offered = {"name", "kind", "blank", "distinct", "common", "minimum", "maximum"}
+    offered = {"name", "kind", "blank", "distinct", "common", "minimum", "maximum", "clock_parts"}
     return render(
         request,
         "setup/roles.html",

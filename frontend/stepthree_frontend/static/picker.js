@@ -19,6 +19,13 @@ function tick(name, value, words, checked) {
   return label;
 }
 
+/** A column's lowest and highest number, written as its cells are. */
+export function rangeOf({ minimum, maximum, clock_parts: parts }) {
+  const onClock = (whole) => (parts === 2 ? [whole / 60] : [whole / 3600, (whole / 60) % 60]).concat(whole % 60);
+  const written = (number) => onClock(Math.abs(number)).map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
+  return [minimum, maximum].map((number) => (parts ? `${number < 0 ? "-" : ""}${written(number)}` : number)).join(" to ");
+}
+
 /** The field and the value of everything that is ticked or marked. */
 export function chosenIn(picker) {
   const inputs = picker.querySelectorAll(".values :is(:checked, [type=hidden])");
@@ -31,7 +38,7 @@ export function fillPicker(picker, column, chosen) {
   const isAmount = numeric && column.distinct > MOST_NUMBERS_TO_TICK;
   const wantsCodes = "codes" in picker.dataset;
   // A code for missing is a number at one end of the range.
-  const isOffered = (value) => Number.isNaN(Number(value)) || (wantsCodes && [column.minimum, column.maximum].includes(Number(value)));
+  const isOffered = (value) => Number.isNaN(Number(value.replaceAll(":", ""))) || (wantsCodes && [column.minimum, column.maximum].includes(Number(value)));
   const offered = new Map(common.filter(({ value }) => !isAmount || isOffered(value)).map(({ value, rows }) => [value, rows]));
   const values = [...new Set([...offered.keys(), ...chosen.map(([, value]) => value)])];
   if (numeric) values.sort((first, second) => first.localeCompare(second, "en", { numeric: true }));
@@ -44,7 +51,7 @@ export function fillPicker(picker, column, chosen) {
     list.replaceChildren(...values.map((value) => tick(picker.dataset.picker, value, wordsFor(value), isChosen(value))));
   }
   if (isAmount && column.minimum !== null) {
-    list.prepend(element("p", { className: "hint", textContent: `Its values run from ${column.minimum} to ${column.maximum}.` }));
+    list.prepend(element("p", { className: "hint", textContent: `Its values run from ${rangeOf(column)}.` }));
   }
 
   for (const cut of picker.querySelectorAll(".cut")) {

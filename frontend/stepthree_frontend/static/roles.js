@@ -1,6 +1,6 @@
 // The form of roles: shows what applies to the chosen columns, and takes a second file without leaving.
 
-import { chosenIn, clearPicker, fillPicker } from "./picker.js";
+import { chosenIn, clearPicker, fillPicker, rangeOf } from "./picker.js";
 import { addMarks, applyRule } from "./marks.js";
 import { say, whenRead } from "./server.js";
 import { Upload } from "./upload.js";
@@ -18,11 +18,11 @@ function showWhatApplies() {
   for (const picker of pickers.filter((picker) => picker.dataset.no)) applyRule(picker);
   const cutoff = field("cutoff").value.trim();
   const sign = field("lower_is_favorable").value === "True" ? "≤" : "≥";
-  const { minimum = null, maximum } = profiles.get(field("score").value) ?? {};
+  const score = profiles.get(field("score").value);
   let rule = "With no cutoff, a score better than the median counts as selected.";
   if (cutoff) rule = `Selected means a score ${sign} ${cutoff}.`;
   else if (field("decision").value) rule = "Leave it empty: the decision column says who was selected.";
-  say(form.querySelector("[data-cutoff-rule]"), minimum === null ? rule : `${rule} Scores run from ${minimum} to ${maximum}.`);
+  say(form.querySelector("[data-cutoff-rule]"), (score?.minimum ?? null) === null ? rule : `${rule} Scores run from ${rangeOf(score)}.`);
 }
 
 /** Has the server draw the form again, with all that it holds, scrolled to one part. */

@@ -6,6 +6,15 @@ from stepthree.records.alternatives import Alternative, Contested, Figures, Sear
 from stepthree.records.findings import Findings
 from stepthree.records.settings import MEASURES
 from stepthree.report.blocks import Block, Heading, Table
+from stepthree.report.effect import describe_gaps
+from stepthree.report.labels import (
+    declared_margin,
+    gap_name,
+    lacks_outcomes,
+    names_a_model,
+    turns,
+    within_pools,
+)
 from stepthree.report.numbers import (
     UNKNOWN,
     Number,
@@ -18,6 +27,8 @@ from stepthree.report.numbers import (
     setting,
 )
 from stepthree.report.sections.impact import impact
+from stepthree.report.sections.reliance import reliance
+from stepthree.report.step_one import limited_to
 from stepthree.report.terms import FAMILIES, tested_model
 
 _READINGS = {
@@ -33,6 +44,7 @@ def the_alternative(findings: Findings, search: SearchSummary, contested: Contes
     tried = sum(search.candidates.values())
     tested = "One was chosen and tested, once." if findings.alternative else "None qualified for the test."
     yield f"The search tried {count(tried)} candidates, without the test rows. {tested}"
+    yield from _safeguards(findings)
     yield Table(
         "candidates",
         "Candidates tried",
@@ -51,7 +63,8 @@ def the_alternative(findings: Findings, search: SearchSummary, contested: Contes
                 "read, including anything that stands in for group membership."
             )
         yield _models(findings, contested, alternative)
-        yield from _test(findings, contested, alternative)
+        yield from _test(findings, alternative)
+        yield from reliance(findings, alternative)
         yield from impact(findings, alternative)
     if search.drivers:
         yield Heading("Which features go with the gap")
@@ -65,11 +78,27 @@ def the_alternative(findings: Findings, search: SearchSummary, contested: Contes
         )
 
 
+def _safeguards(findings: Findings) -> Iterator[str]:
+    """How the test imitates the use, where the rows are not independent people."""
+    design = findings.data and findings.data.design
+    if not design:
+        return
+    sentences = {
+        "Both models select as many people in each pool, and the gap is the weighted mean of the pools' "
+        "gaps.": bool(within_pools(findings)),
+        "The test rows are later than those that the search saw.": design.test_periods is not None,
+        f"The test rows come from {count(design.test_clusters)} clusters that the search never saw, and the "
+        "errors allow for the luck that each cluster shares.": design.test_clusters is not None,
+        "All the rows of one person are in one part, and count together.": design.people != "rows",
+    }
+    if said := " ".join(sentence for sentence, holds in sentences.items() if holds):
+        yield said
+
+
 def _use_of_attribute(search: SearchSummary) -> str:
     use = (
         "No candidate takes a declared protected attribute as an input, or applies a different cutoff to "
-        "each group. "
-        "Group membership is used in training, to steer candidates toward a smaller gap."
+        "each group. Group membership is used in training, to steer candidates toward a smaller gap."
     )
     if search.proxy_auc is None:
         return f"{use} How well the features predict membership could not be measured."
@@ -89,6 +118,7 @@ def _column(figures: Figures) -> list[Number]:
         decimal(figures.gap, missing=UNKNOWN),
         interval(figures.gap_interval, missing=UNKNOWN),
         percent(figures.decision_gap, UNKNOWN),
+        decimal(figures.impact_ratio, missing=UNKNOWN),
     ]
 
 
@@ -98,14 +128,21 @@ def _models(findings: Findings, contested: Contested, alternative: Alternative |
         "95% interval of the loss",
         "AUC (higher is better)",
         "Accuracy at matched volume",
-        "Score gap",
+        f"Score gap{within_pools(findings)}",
         "95% interval of the score gap",
-        "Decision gap (reference rate less protected rate)",
+        f"Decision gap{within_pools(findings)} (reference rate less protected rate)",
+        f"Impact ratio{within_pools(findings)}",
     )
     models: dict[str, Figures] = {"Contested model": contested}
     if alternative:
         models[tested_model(findings).capitalize()] = alternative
-    notes = [f"Giving everyone the same score has a loss of {nats(findings.chance_loss)}."]
+    rows = list(zip(labels, *map(_column, models.values()), strict=True))
+    caption = f"Performance and disparity on the test rows{limited_to(findings)}"
+    notes = ["The gap turns: a change of sign puts the other group behind."] * turns(findings)
+    if lacks_outcomes(findings):
+        notes.append("Loss, AUC and accuracy cannot be measured, since the rejected have no outcomes.")
+        return Table("models", caption, ("Figure", *models), rows[-2:], " ".join(notes))
+    notes.append(f"Giving everyone the same score has a loss of {nats(findings.chance_loss)}.")
     if contested.calibration:
         notes.append(
             "So that errors of calibration are not held against it, the contested model is credited with the "
@@ -113,23 +150,20 @@ def _models(findings: Findings, contested: Contested, alternative: Alternative |
         )
     if findings.contested_model.loss is not None:
         notes.append("The contested loss and score gap were stated, not measured on these rows.")
-    rows = list(zip(labels, *map(_column, models.values()), strict=True))
-    return Table(
-        "models", "Performance and disparity on the test rows", ("Figure", *models), rows, " ".join(notes)
-    )
+    return Table("models", caption, ("Figure", *models), rows, " ".join(notes))
 
 
-def _test(findings: Findings, contested: Contested, alternative: Alternative) -> Iterator[Block]:
-    gap = "score gap" if contested.decision_gap is None else "decision gap"
+def _test(findings: Findings, alternative: Alternative) -> Iterator[Block]:
     conditions = {
-        "performance": f"Its {MEASURES[findings.performance]} is within the margin",
-        "disparity": f"Its {gap} is smaller, beyond what chance buys",
+        "performance": f"Its {MEASURES[findings.performance]} is within the margin{_assuming(findings)}",
+        "disparity": f"Its {gap_name(findings)} is smaller, beyond what chance buys",
         "reversal": "It leaves no gap as large the other way",
+        "no_credit": "It is within the margin with no credit for predicting better than the contested model",
     }
     yield Heading("The confirming test")
     yield Table(
         "checks",
-        "The three conditions, all of which must be established",
+        "The conditions, all of which must be established",
         ("Condition", "Room to spare", "Standard error", "Lower bound", "p", "Established"),
         [
             (
@@ -144,35 +178,61 @@ def _test(findings: Findings, contested: Contested, alternative: Alternative) ->
         "One that is not established may still be true. Room to spare is in the condition's own unit: for a "
         "gap in decisions, 0.01 is one percentage point.",
     )
-    yield " ".join(_size_of_effect(findings, alternative, gap))
+    yield " ".join(_size_of_effect(findings, alternative))
+    yield " ".join(_cost(findings, alternative))
 
 
-def _size_of_effect(findings: Findings, alternative: Alternative, gap: str) -> Iterator[str]:
-    name, reduction = tested_model(findings), alternative.reduction
+def _assuming(findings: Findings) -> str:
+    if findings.unseen is None:
+        return ""
+    odds = None if findings.finding == "demonstrated" else findings.unseen.odds
+    return ", in the worst case" if odds is None else f", at {odds:g} times the odds"
+
+
+def _size_of_effect(findings: Findings, alternative: Alternative) -> Iterator[str]:
+    name, reduction, gap = tested_model(findings), alternative.reduction, gap_name(findings)
+    if gaps := describe_gaps(findings):
+        yield gaps
     if reduction is None:
         yield f"On the test rows the contested model has no {gap} in the direction that was fixed beforehand."
     elif reduction < 0:
-        yield f"On the test rows the {name} widens the {gap} by {percent(-reduction)} of its size."
+        yield f"In size, the {name}'s {gap} is {percent(-reduction)} larger."
     else:
-        blind = "Shrinking every score" if gap == "score gap" else "Reassigning decisions at random"
+        blind = (
+            "Shrinking every score" if alternative.decision_gap is None else "Reassigning decisions at random"
+        )
         least = findings.settings and findings.settings.least_reduction
         yield (
-            f"On the test rows the {name} removes {percent(reduction)} of the {gap}"
+            f"In size, the {name}'s {gap} is {percent(reduction)} smaller"
             + (f"; the declared least reduction is {setting(least)}." if least else ".")
         )
         if least:
             yield "The least reduction is asked of that estimate, and not of its lower bound."
         yield f"{blind} would remove {percent(alternative.chance_reduction)} at the same cost."
+
+
+def _cost(findings: Findings, alternative: Alternative) -> Iterator[str]:
     if alternative.least_margin is None:
-        yield "No margin under 100% would have met the condition on performance."
+        yield "No margin under 100% of the contested advantage would have met the condition on performance."
     elif alternative.least_margin == 0:
         yield "The condition on performance is met even with no margin."
     else:
         yield (
-            f"The condition on performance is met at any margin of {percent(alternative.least_margin)} or "
-            f"more; the declared margin is {setting(findings.margin)}."
+            f"The condition on performance is met at any margin of {percent(alternative.least_margin)} of "
+            f"the contested advantage, or more; the declared margin is {declared_margin(findings)}."
         )
-    if alternative.passed and findings.finding != "demonstrated":
+    if any(check.name == "no_credit" for check in alternative.checks):
+        yield (
+            "The features were not confirmed as known at the decision, so performance was tested a second "
+            "time, with the contested model's own forecasts in place of the outcomes."
+        )
+    elif alternative.credit is not None and alternative.credit >= 0.1:
+        yield (
+            "What it gains by predicting better than the contested model is "
+            f"{decimal(alternative.credit, 1)} "
+            "times the margin. That gain is real only if every feature was known at the decision."
+        )
+    if alternative.passed and not names_a_model(findings):
         yield (
             "Although the conditions are met, no finding rests on them, for the reason that opens this "
             "section."

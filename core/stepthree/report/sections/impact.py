@@ -6,18 +6,18 @@ from stepthree.records.alternatives import Alternative, ComparisonImpact, GroupF
 from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
+from stepthree.report.effect import describe_gain
+from stepthree.report.labels import lacks_outcomes, names_a_model, within_pools
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, nats, out_of, people, percent
-from stepthree.report.summary import describe_gain
+from stepthree.report.step_one import limited_to
 from stepthree.report.terms import tested_model
 
 
 def three_rates(findings: Findings, alternative: Alternative) -> dict[str, list[tuple[float | None, int]]]:
     """Counts and rows, for the protected and then the reference group, on the test rows."""
     pair = alternative.groups[1:3]
-    return {
-        "Favorable recorded outcome": [
-            ((group.favorable_rate or 0) * group.rows, group.rows) for group in pair
-        ],
+    outcomes: list[tuple[float | None, int]] = [((g.favorable_rate or 0) * g.rows, g.rows) for g in pair]
+    return ({} if lacks_outcomes(findings) else {"Favorable recorded outcome": outcomes}) | {
         "Selected by the contested model": [
             (group.before.selected if group.before else None, group.rows) for group in pair
         ],
@@ -27,32 +27,38 @@ def three_rates(findings: Findings, alternative: Alternative) -> dict[str, list[
 
 def impact(findings: Findings, alternative: Alternative) -> Iterator[Block]:
     name = tested_model(findings)
+    pooled = bool(within_pools(findings))
     decided = alternative.groups[0].before is not None
     yield Heading("Who gains and who loses" if decided else "Each group under the " + name)
     if name == "candidate":
         yield "These figures describe the candidate on the test rows. No finding rests on them."
     if decided:
         yield (
-            f"Both models are made to select the same number of test rows, "
-            f"{people(alternative.groups[0].after.selected)}. {describe_gain(findings, alternative)}"
+            f"Both models are made to select the same number of test rows{' in each pool' * pooled}, "
+            f"{people(alternative.groups[0].after.selected)}{' in all' * pooled}. "
+            f"{describe_gain(findings, alternative)}"
         )
         note = "Each bar is a share of the group's test rows. A tie at the boundary counts as a fraction."
-        if findings.finding != "demonstrated":
-            note += " The candidate was not demonstrated, so no finding rests on its bars."
-        yield Chart("rates", "Three disparities, on the test rows", note)
+        if pooled:
+            note += " The bars take all pools together, whereas the test is of the gap within pools."
+        if not names_a_model(findings):
+            note += " No finding rests on the candidate's bars."
+        yield Chart("rates", f"Each group's rates, on the test rows{limited_to(findings)}", note)
         yield _three_disparities(findings, alternative)
-        yield _gains(name, alternative)
+        yield _gains(findings, alternative)
     else:
         yield "The contested model's decisions are not known, so nobody can be said to gain or lose."
-    yield _by_group(name, alternative)
+    if not lacks_outcomes(findings):
+        yield _by_group(name, alternative)
     if decided and alternative.comparisons:
-        yield _other_comparisons(name, alternative)
+        yield _other_comparisons(findings, alternative)
     frozen = alternative.frozen
+    cutoff = f"At {decimal(frozen.cutoff, 4)}, which was"
+    accuracy = "" if frozen.accuracy is None else f"an accuracy of {percent(frozen.accuracy)} and "
     yield (
-        f"In use, the {name} needs a cutoff of its own. At {decimal(frozen.cutoff, 4)}, which was fixed "
-        f"before the test rows were seen, it selects {out_of(frozen.selected, alternative.groups[0].rows)} "
-        f"of them, with an accuracy of {percent(frozen.accuracy)} and an impact ratio of "
-        f"{decimal(frozen.impact_ratio)}. No finding rests on that cutoff."
+        f"In use, the {name} needs a cutoff of its own. {cutoff} fixed before the test rows were seen, it "
+        f"selects {out_of(frozen.selected, alternative.groups[0].rows)} of them, with {accuracy}an impact "
+        f"ratio{within_pools(findings)} of {decimal(frozen.impact_ratio)}. No finding rests on that."
     )
 
 
@@ -74,29 +80,26 @@ def _three_disparities(findings: Findings, alternative: Alternative) -> Table:
     protected, reference = alternative.groups[1:3]
     return Table(
         "three-disparities",
-        "The same three disparities, with their ratios",
+        "The same rates, with their ratios",
         ("Test rows", f"Protected: {protected.label}", f"Reference: {reference.label}", "Ratio of rates"),
         rows,
-        "Step one uses all rows, so its figures differ somewhat from these.",
+        "Step one uses all rows, so its figures differ somewhat from these."
+        + " These ratios take all pools together." * bool(within_pools(findings)),
     )
 
 
-def _gains(name: str, alternative: Alternative) -> Table:
+def _gains(findings: Findings, alternative: Alternative) -> Table:
+    def row(group: GroupImpact) -> tuple[Cell, ...]:
+        moved = group.gained, group.gained_favorable, group.lost, group.lost_favorable
+        net = (group.gained or 0) - (group.lost or 0)
+        return _name(group), count(group.rows), *(people(each, "not seen") for each in moved), people(net)
+
+    favorable = "Of these, favorable"
     return Table(
         "gains",
-        f"Decisions that the {name} changes",
-        (
-            "Group",
-            "Test rows",
-            "Gain selection",
-            "Of these, favorable",
-            "Lose selection",
-            "Of these, favorable",
-        ),
-        [
-            (_name(g), count(g.rows), *map(people, (g.gained, g.gained_favorable, g.lost, g.lost_favorable)))
-            for g in alternative.groups
-        ],
+        f"Decisions that the {tested_model(findings)} changes{limited_to(findings)}",
+        ("Group", "Test rows", "Gain selection", favorable, "Lose selection", favorable, "Net"),
+        [row(group) for group in alternative.groups],
         '"Favorable" counts those whose recorded outcome was the favorable one.',
     )
 
@@ -126,7 +129,8 @@ def _by_group(name: str, alternative: Alternative) -> Table:
     )
 
 
-def _other_comparisons(name: str, alternative: Alternative) -> Table:
+def _other_comparisons(findings: Findings, alternative: Alternative) -> Table:
+    name, ratio = tested_model(findings), f"Impact ratio{within_pools(findings)}"
     groups = {(group.attribute, group.label): group for group in alternative.groups}
 
     def rows(c: ComparisonImpact) -> Iterator[tuple[Cell, ...]]:
@@ -135,15 +139,17 @@ def _other_comparisons(name: str, alternative: Alternative) -> Table:
         before = (out_of(group.before.selected if group.before else None, group.rows) for group in pair)
         after = (out_of(group.after.selected, group.rows) for group in pair)
         sizes = c.protected_rows, c.reference_rows
-        worse = Number("yes" if c.worsened else "not shown")
+        worse = Number("further behind" if c.worsened else "fewer selected" if c.loses else "not shown")
         yield label, "contested", *before, _ratio(c.ratio_before, *sizes), Number("")
         yield "", name, *after, _ratio(c.ratio_after, *sizes), worse
 
     return Table(
         "other-comparisons",
         "Other groups and intersections, before and after",
-        ("Comparison", "Model", "Group selected", "Reference selected", "Impact ratio", "Further behind"),
+        ("Comparison", "Model", "Group selected", "Reference selected", ratio, "Harm"),
         [row for comparison in alternative.comparisons for row in rows(comparison)],
-        f'"Further behind" is yes when the group was behind and the {name} puts it significantly further '
-        "behind. The search avoids that only for comparisons that the user declared.",
+        f'"Further behind" means that the group was behind, and that the {name} puts it significantly '
+        "further behind. The search avoids that only for comparisons that the user declared."
+        + ' "Fewer selected" means that the group\'s own rate falls significantly.'
+        * any(c.loses for c in alternative.comparisons),
     )

@@ -6,10 +6,11 @@ from stepthree.records.filing import OtherAnalysis
 from stepthree.records.findings import Findings
 from stepthree.records.validity import ErrorRates, Rate
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
+from stepthree.report.certainty import UNMEASURED, describe_others
 from stepthree.report.disclosure import declaration
 from stepthree.report.numbers import Number, count, frequency
+from stepthree.report.reservations import NOT_SHOWN_MEANS
 from stepthree.report.step_one import unadjusted
-from stepthree.report.summary import NOT_SHOWN_MEANS, UNMEASURED, describe_others
 from stepthree.report.terms import FINDINGS, is_step_one_only
 
 LAW_ASSUMPTIONS = (
@@ -54,8 +55,9 @@ def the_limits(findings: Findings) -> Iterator[Block]:
             "apply."
         )
         return
-    yield Heading("What the scaling law assumes")
-    yield Bullets(LAW_ASSUMPTIONS)
+    if findings.fit:
+        yield Heading("What the scaling law assumes")
+        yield Bullets(LAW_ASSUMPTIONS)
     yield Heading("How often the method is wrong")
     if findings.data is None:
         yield (
@@ -64,40 +66,41 @@ def the_limits(findings: Findings) -> Iterator[Block]:
         )
         return
     yield (
-        'By design, at most 2.5% of analyses end in a false "demonstrated" and 2.5% in a false "projected", '
-        "and so 5% in all, when each is declared beforehand. Such a rate is a share of all analyses. It is "
-        "not the chance that this one's finding is wrong."
+        "By design, at most 2.5% of analyses end in a false finding about a tested model, and 2.5% in a "
+        'false "projected", and so 5% in all, when each is declared beforehand. For "conditional" that holds '
+        "only if its assumption does. Such a rate is a share of all analyses. It is not the chance that this "
+        "one's finding is wrong."
     )
     yield _error_rates(findings.error_rates) if findings.error_rates else UNMEASURED
 
 
 def _error_rates(rates: ErrorRates) -> Table:
-    def row(label: str, rate: Rate) -> tuple[Cell, ...]:
+    def row(label: str, rate: Rate | float) -> tuple[Cell, ...]:
+        if not isinstance(rate, Rate):
+            return label, frequency(rate), Number("–"), Number("–")
         low, high = map(frequency, rate.interval)
         return label, frequency(rate.value), Number(f"{low} to {high}"), count(rate.trials)
 
-    dashes = Number("–"), Number("–")
+    measured: dict[str, Rate | float | None] = {
+        "A false finding": rates.false_findings,
+        "The same, had the margin been just under the candidate's true cost": rates.just_outside,
+        "The same, in the worst population": rates.worst_world,
+        "The same, for the worst kind of contested model": rates.worst_scenario,
+        "A finding, where some model truly halves the gap within the margin": rates.power,
+        "A question about a harmless column withheld any finding": rates.needless_questions,
+        "For comparison: the published scaling law alone claims an alternative where none exists": (
+            rates.plain_false_findings
+        ),
+        "The band lies on or above the true frontier": rates.band_covers_truth,
+        "The band lies on or above networks trained on eight times the rows": rates.band_covers_trained,
+    }
     return Table(
         "error-rates",
         f"Measured error rates of version {rates.method_version} of the method",
         ("Share of trials", "Rate", "95% interval", "Trials"),
-        [
-            row("A false finding", rates.false_findings),
-            ("The same, in the worst population", frequency(rates.worst_world), *dashes),
-            ("The same, for the worst kind of contested model", frequency(rates.worst_scenario), *dashes),
-            row(
-                "For comparison: the published scaling law alone claims an alternative where none exists",
-                rates.plain_false_findings,
-            ),
-            row("The band lies on or above the true frontier", rates.band_covers_truth),
-            row(
-                "The band lies on or above networks trained on eight times the rows",
-                rates.band_covers_trained,
-            ),
-        ],
-        f"Measured in {count(rates.worlds)} simulated populations whose true frontier is known, against "
-        "contested models that can be bettered and ones that cannot. The first rate pools them all. The "
-        "rates are no guarantee for any one real table.",
+        [row(label, rate) for label, rate in measured.items() if rate is not None],
+        f"Measured on simulated {rates.tables or 'tables of independent rows'}, from {count(rates.worlds)} "
+        "populations whose truth is known. The rates are no guarantee for any one real table.",
     )
 
 

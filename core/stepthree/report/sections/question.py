@@ -1,4 +1,4 @@
-"""What was asked, what was declared beforehand, and what the three findings mean."""
+"""What was asked, what was declared beforehand, and what the findings mean."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from stepthree.records.findings import Findings
 from stepthree.records.settings import MEASURES
 from stepthree.report.blocks import Block, Definitions, Entry, Table
 from stepthree.report.glossary import GLOSSARY
+from stepthree.report.labels import declared_margin, lacks_outcomes
 from stepthree.report.numbers import count, nats, setting
 from stepthree.report.terms import FINDINGS, is_step_one_only
 
@@ -27,7 +28,7 @@ def question(findings: Findings, filing: Filing) -> Iterator[Block]:
     yield Entry("The legal standard, as entered by counsel", filing.legal_standard)
     if is_step_one_only(findings):
         return
-    yield "An analysis ends in the strongest of three findings that holds:"
+    yield "An analysis ends in the first of these findings that holds:"
     yield Definitions([(name, GLOSSARY[name]) for name in FINDINGS.values()])
     yield f'The finding here is "{FINDINGS[findings.finding].lower()}".'
     yield Table(
@@ -48,11 +49,22 @@ def _declared(findings: Findings) -> Iterator[tuple[str, str, str]]:
     yield "Measure", MEASURES[findings.performance], "How performance is compared."
     yield (
         "Margin",
-        str(setting(findings.margin)),
+        declared_margin(findings),
         "No margin could be applied, since the share of favorable outcomes was not given."
         if findings.data is None and findings.chance_loss is None
-        else "The share of the contested model's advantage over chance that an alternative may give up.",
+        else "The share of the contested model's advantage over chance that an alternative may give up."
+        if findings.margin_points is None
+        else "How much worse an alternative may do in the measure.",
     )
+    if settings and settings.unseen_odds is not None:
+        yield (
+            "Odds of the unseen, G",
+            f"{settings.unseen_odds:g}",
+            "Those whose outcome nobody saw have at most G times the odds of an unfavorable one of the "
+            "selected nearest to the cutoff."
+            + " It was not needed, since the rejected have outcomes."
+            * (not lacks_outcomes(findings)),
+        )
     if settings:
         least = setting(settings.least_reduction)
         yield "Least reduction", str(least), "The least share of the gap that counts as a reduction."
@@ -61,6 +73,7 @@ def _declared(findings: Findings) -> Iterator[tuple[str, str, str]]:
     if model.loss is not None:
         rows = "an unknown number of" if model.rows is None else count(model.rows)
         stated = f"loss {nats(model.loss)}, gap {model.gap:g}"
+        stated += "" if model.base_rate is None else f", {setting(model.base_rate)} favorable"
         yield "Stated point", stated, f"Reported for the contested model on {rows} rows; not measured here."
     if settings:
         effort = settings.effort if settings.time_budget is None else f"{settings.time_budget:g} seconds"

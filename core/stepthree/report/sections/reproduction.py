@@ -11,8 +11,8 @@ from stepthree.report.terms import is_step_one_only, tested_model
 def reproduction(findings: Findings) -> Iterator[Block]:
     yield (
         f"These commands need Step Three {findings.version} and the file evidence.zip, which holds the "
-        "findings in full precision and a manifest of SHA-256 hashes. The first names any file in it that "
-        "was altered:"
+        "findings in full precision, the source of that release, and a manifest of SHA-256 hashes. The first "
+        "names any file in it that was altered:"
     )
     yield Command("stepthree verify evidence.zip")
     data, settings = findings.data, findings.settings
@@ -24,7 +24,10 @@ def reproduction(findings: Findings) -> Iterator[Block]:
         findings.training.text_encoder.name if findings.training and findings.training.text_encoder else None
     )
     trained = not is_step_one_only(findings)
-    yield f"With the data, this recomputes every figure{' from the stored models' * trained}:"
+    yield (
+        f"With the data, this recomputes every figure{' from the stored models' * trained}, and checks the "
+        "report:"
+    )
     yield Command(replay_command(data, encoder))
     if trained:
         yield (

@@ -34,11 +34,17 @@ def caution_about(method: int) -> str | None:
     )
 
 
+def release_of(method: int) -> str:
+    """The release that replays what an earlier method stored."""
+    release = _EARLIER[method]
+    return f"Step Three {release.version} (commit {release.commit})"
+
+
 def require_own_method(method: int) -> None:
-    if release := _EARLIER.get(method):
+    if method in _EARLIER:
         raise InputError(
             f"This bundle was made by method {method}, which this release no longer holds. Replay it with "
-            f"Step Three {release.version} (commit {release.commit}), or run the analysis again."
+            f"{release_of(method)}, or run the analysis again."
         )
     if method != METHOD:
         raise InputError(

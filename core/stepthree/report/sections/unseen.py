@@ -1,0 +1,150 @@
+"""Outcomes for the selected only: the swap set, the worst case, the break-even, and what to do next."""
+
+from collections.abc import Iterator
+
+from stepthree.records.findings import Findings
+from stepthree.records.unseen import SwapSet, Unseen
+from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
+from stepthree.report.labels import declared_margin, names_a_model
+from stepthree.report.numbers import Number, decimal, people, percent
+from stepthree.report.step_one import limited_to
+from stepthree.report.terms import tested_model
+
+
+def the_unseen(findings: Findings) -> Iterator[Block]:
+    design = findings.data and findings.data.design
+    lack = (
+        "The outcomes of those who were turned down seem to have been filled in by rule, and are treated as "
+        "unknown."
+        if design and design.outcomes == "filled"
+        else "Nobody saw how most of those who were turned down would have done."
+    )
+    yield (
+        f"{lack} Another model would select some of them, so accuracy on the rows with outcomes would prove "
+        "nothing. The measure is the unfavorable rate: the share of the selected whose outcome is "
+        "unfavorable, such as a lender's default rate."
+    )
+    if (unseen := findings.unseen) is None:
+        yield "No candidate was tested, so there is no swap set to show."
+        return
+    name = tested_model(findings)
+    yield Heading("Who is swapped")
+    yield (
+        f"Of the {people(unseen.both.rows + unseen.dropped.rows)} test rows that the contested model "
+        f"selects, the {name} keeps {people(unseen.both.rows)}. It drops {people(unseen.dropped.rows)}, and "
+        f"newly selects {people(unseen.added.rows)}."
+    )
+    yield _swap_set(findings, unseen)
+    if unseen.break_even_rate is not None:
+        yield Heading("How badly could the newly selected do?")
+        yield " ".join(_break_even(name, unseen, unseen.break_even_rate))
+        yield _newly_selected(findings, unseen, unseen.break_even_rate)
+    yield _all_selected(findings, unseen)
+    if steps := list(_next_steps(findings, unseen)):
+        yield Heading("What to do next")
+        yield Bullets(steps)
+
+
+def _rate(part: SwapSet) -> Number:
+    return percent(part.unfavorable / part.seen) if part.seen >= 1 else Number("not seen")
+
+
+def _swap_set(findings: Findings, unseen: Unseen) -> Table:
+    parts = {
+        "Selected by both": unseen.both,
+        "Dropped": unseen.dropped,
+        "Newly selected": unseen.added,
+        "Selected by neither": unseen.neither,
+    }
+    return Table(
+        "swap-set",
+        f"The swap set, on the test rows{limited_to(findings)}",
+        ("Decision", "Rows", "Protected", "Reference", "Outcome seen", "Unfavorable", "Rate of those seen"),
+        [
+            (label, *map(people, (p.rows, p.protected, p.reference, p.seen, p.unfavorable)), _rate(p))
+            for label, p in parts.items()
+        ],
+        "A tie at the boundary counts as a fraction."
+        + " Outcomes seen among those who were turned down, such as overrides, stand for nobody else."
+        * (unseen.added.seen + unseen.neither.seen > 0),
+    )
+
+
+def _break_even(name: str, unseen: Unseen, rate: float) -> Iterator[str]:
+    if rate >= 1:
+        yield f"The {name} stays within the margin even if every one of them has an unfavorable outcome."
+    else:
+        yield f"The {name} stays within the margin if no more than {percent(rate)} of them do badly."
+    yield f"Of the tenth of the selected who are nearest to the cutoff, {percent(unseen.nearest_rate)} did."
+    if rate < 1:
+        yield "The newly selected were ranked below those, so they would be expected to do worse."
+    if (odds := unseen.break_even_odds) is not None:
+        yield (
+            "Allowing for sampling error, the condition on performance is established if their odds of an "
+            f"unfavorable outcome are under {decimal(odds, 2)} times those of the nearest."
+        )
+
+
+def _newly_selected(findings: Findings, unseen: Unseen, break_even: float) -> Table:
+    rows: list[tuple[Cell, ...]] = [
+        ("Seen: the selected nearest to the cutoff", percent(unseen.nearest_rate))
+    ]
+    if unseen.odds is not None:
+        rows.append((f"Assumed: {unseen.odds:g} times their odds, as declared", percent(unseen.assumed_rate)))
+    rows.append(
+        ("Break-even: the margin is just met", percent(break_even) if break_even < 1 else Number("any"))
+    )
+    return Table(
+        "break-even",
+        f"The unfavorable rate of the newly selected{limited_to(findings)}",
+        ("Figure", "Rate"),
+        rows,
+        "The break-even is an estimate, and makes no allowance for sampling error.",
+    )
+
+
+def _all_selected(findings: Findings, unseen: Unseen) -> Table:
+    name = tested_model(findings).capitalize()
+    rows: list[tuple[Cell, ...]] = [
+        ("Contested model, as seen", percent(unseen.contested_rate, places=2)),
+        (f"Allowed by the margin of {declared_margin(findings)}", percent(unseen.allowed_rate, places=2)),
+    ]
+    if unseen.odds is not None:
+        rows.append(
+            (f"{name}, at {unseen.odds:g} times the odds", percent(unseen.conditional_rate, places=2))
+        )
+    rows.append((f"{name}, in the worst case", percent(unseen.worst_case_rate, places=2)))
+    return Table(
+        "unfavorable-rates",
+        f"The unfavorable rate of all who are selected{limited_to(findings)}",
+        ("Figure", "Rate"),
+        rows,
+        "In the worst case, an outcome that nobody saw is unfavorable for everyone newly selected, and "
+        'favorable for everyone dropped. Only a model that passes then is "demonstrated". These are '
+        "estimates: the confirming test allows for their sampling error.",
+    )
+
+
+def _next_steps(findings: Findings, unseen: Unseen) -> Iterator[str]:
+    if findings.finding == "demonstrated":
+        return
+    if names_a_model(findings):
+        yield (
+            f"Support the assumption of {unseen.odds:g} times the odds with evidence from outside this "
+            "table. The finding stands or falls with it."
+        )
+    elif unseen.odds is None:
+        yield (
+            "If an expert can defend a limit on the odds of the newly selected, from evidence outside this "
+            'table, declare it as G and run the analysis again. The finding can then be "conditional". A G '
+            "that is picked to fit the figures above has no known error rate, and each run is disclosed."
+        )
+    if findings.margin_points is None and not names_a_model(findings):
+        yield (
+            "Ask what rise in the unfavorable rate the decision-maker has accepted before. That is the "
+            "margin to declare, in percentage points."
+        )
+    yield (
+        "Ask for outcomes of people below the cutoff: any trial or period with a lower cutoff, later records "
+        "from elsewhere, and the decision-maker's own estimates for the rejected (reject inference)."
+    )
