@@ -30,8 +30,8 @@ def answers_to(question: ValuesQuestion, fields: Fields) -> dict[str, Fields]:
         row = next((row for row in rows if fields.text(f"{row}.column") == question.column), blank)
         named = adding(f"{row}.column", question.column)
         return {
-            "It stands for a blank": adding(f"{row}.values", *question.values, to=named),
-            "It is a real value": adding("not_a.code", question.column),
+            "A code for missing": adding(f"{row}.values", *question.values, to=named),
+            "Real, and no code": adding("not_a.code", question.column),
         }
     no = "not_selected" if question.kind == "decision" else "unfavorable"
     answers = {"Leave those rows out": adding(no, *question.others)} if question.others else {}

@@ -2,6 +2,7 @@
 
 from urllib.parse import parse_qsl
 
+import pytest
 from playwright.sync_api import expect
 
 from stepthree.records.declaration import list_settings
@@ -59,3 +60,29 @@ def test_a_value_is_left_out_only_once_every_value_is_marked(tab, api, cases):
     tab.sees("67 of 133 rows")
     tab.press("Back to the roles")
     expect(tab.page.locator("[data-means='decision.left_out'][value=Withdrawn]")).to_be_checked()
+
+
+@pytest.mark.parametrize(
+    ("answer", "counts"), [("Leave those rows out", "67 of 133 rows"), ("Count them as", "67 of 200 rows")]
+)
+def test_a_value_that_may_be_no_decision_is_offered_as_a_choice(tab, api, cases, answer, counts):
+    declare_hiring(tab, api, cases / "withdrawn.csv")
+    tab.choose("Decision column", "status")
+    tab.tick("selected", "Hired")
+    tab.press("Continue")
+    tab.at("One question before the review")
+    tab.sees("Withdrawn")
+    tab.press(answer)
+    tab.sees(counts)
+
+
+def test_a_code_for_missing_is_offered_as_a_choice(tab, api, cases):
+    declare_hiring(tab, api, cases / "missing_codes.csv")
+    tab.choose("Score column", "score")
+    tab.fill(cutoff="640")
+    tab.press("Continue")
+    tab.press("Real, and no code")
+    tab.sees('The unusual values of "score" are real')
+    tab.press("Take back")
+    tab.press("A code for missing")
+    tab.sees("27 of 71 rows")
