@@ -13,10 +13,18 @@ CONTESTED = "--contested-gap 0.25 --contested-parameters 1e6 --contested-trainin
 
 @pytest.fixture
 def fit(stepthree, tmp_path):
-    def run(change=lambda points: points, loss=0.32):
+    def run(change=lambda points: points, loss=0.32, options=()):
         change(pl.DataFrame(vars(points_of(FIGURE_12)))).write_csv(points := tmp_path / "points.csv")
         result = stepthree(
-            "fit", points, *CONTESTED.split(), "--contested-loss", loss, "--out", tmp_path, "--overwrite"
+            "fit",
+            points,
+            *CONTESTED.split(),
+            "--contested-loss",
+            loss,
+            "--out",
+            tmp_path,
+            "--overwrite",
+            *options,
         )
         return result if result.returncode else json.loads((tmp_path / "findings.json").read_text())
 
@@ -54,6 +62,28 @@ def test_bad_points_are_refused_with_the_cause(fit, change, message):
     result = fit(change)
     assert result.returncode == 2
     assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("loss", "options", "message"),
+    [
+        (0.7, "", "no better than chance, which loses at most 0.6931 at any base rate"),
+        (0.62, "--base-rate 0.3", "at most 0.6109 at a base rate of 30%"),
+        (0.32, "--base-rate 0.3%", "Was 30% meant?"),
+        (0.32, "--margin 0.05", "The margin of 5% is a share"),
+    ],
+)
+def test_a_point_worse_than_chance_or_a_margin_of_nothing_is_asked_about(fit, loss, options, message):
+    result = fit(loss=loss, options=options.split())
+    assert result.returncode == 2
+    assert message in result.stderr
+
+
+def test_the_default_margin_is_applied_or_said_not_to_be(fit):
+    without, given = fit(), fit(options=["--base-rate", 0.3])
+    assert (without["margin"], given["margin"]) == (0, 0.02)
+    assert "margin could not be applied" in without["reason"]
+    assert "margin" not in given["reason"]
 
 
 def test_simulate_writes_the_published_data_and_a_frontier_under_its_contested_model(stepthree, tmp_path):

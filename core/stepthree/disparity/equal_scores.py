@@ -1,5 +1,7 @@
 """Whether people with equal scores got different decisions by group."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import stats
 
@@ -9,15 +11,18 @@ from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.disparity import Band, EqualScores, GroupRate
 from stepthree.records.thresholds import LEAST_SHOWN
 
+AsGiven = Callable[[float], tuple[float, str]]
+"""From a score of which higher is favorable, the number in the table and its spelling."""
+
 LEVEL = 0.001
 """Strict, since the result leads the report."""
 _ROWS_A_STRATUM, _FEWEST_STRATA = 20, 50
 
 
 def compare_equal_scores(
-    pair: Pair, score: Floats, pool: Ints | None, labels: tuple[str, str], sign: int
+    pair: Pair, score: Floats, pool: Ints | None, labels: tuple[str, str], as_given: AsGiven
 ) -> EqualScores | None:
-    """None unless the difference is beyond chance. Higher scores are favorable; `sign` turns them back."""
+    """None unless the difference is beyond chance. Higher scores are favorable."""
     known = ~np.isnan(score) if pool is None else ~np.isnan(score) & (pool >= 0)
     pair, score = pair.among(known), score[known]
     if not min(pair.people):
@@ -33,7 +38,7 @@ def compare_equal_scores(
         shortfall=shortfall,
         z=z,
         p=p,
-        band=_band(pair, score, labels, sign, z),
+        band=_band(pair, score, labels, as_given, z),
         one_cutoff_ratio=_one_cutoff_ratio(pair, score) if pool is None else None,
     )
 
@@ -70,7 +75,7 @@ def _cutoff(score: Floats, selected: int) -> float:
     return float(np.sort(score)[-selected]) if selected else np.inf
 
 
-def _band(pair: Pair, score: Floats, labels: tuple[str, str], sign: int, z: float) -> Band | None:
+def _band(pair: Pair, score: Floats, labels: tuple[str, str], as_given: AsGiven, z: float) -> Band | None:
     sides = (pair.protected, ~pair.protected)
     low, high = sorted(_cutoff(score[side], int(pair.selected[side].sum())) for side in sides)
     rows = (score >= low) & (score < high) | (score == low)
@@ -82,8 +87,8 @@ def _band(pair: Pair, score: Floats, labels: tuple[str, str], sign: int, z: floa
     )
     if (statistics.pooled_z(protected, reference) or 0) * np.sign(z) < statistics.Z_95:
         return None
-    scores = sign * score[rows] + 0
-    return Band(low=float(scores.min()), high=float(scores.max()), protected=protected, reference=reference)
+    (low, first), (high, last) = sorted(map(as_given, (score[rows].min(), score[rows].max())))
+    return Band(low=low, high=high, written=(first, last), protected=protected, reference=reference)
 
 
 def _rate(label: str, selected: Flags) -> GroupRate:

@@ -16,6 +16,7 @@ from stepthree.records.disparity import Disparity, EqualScores, GroupRate, StepO
 from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.sample.discretion import count_people
 from stepthree.sample.groups import Grouping
+from stepthree.sample.matching import written
 from stepthree.sample.rows import Sample
 
 _Group = tuple[str, Flags]
@@ -118,12 +119,15 @@ class _Selections:
 
     def _equal_scores(self, pair: Pair, rows: Flags, labels: tuple[str, str]) -> EqualScores | None:
         roles, pools = self.sample.roles, self.sample.pools
-        if self.score is None or roles.decision is None:
+        if self.score is None or (name := roles.score) is None or roles.decision is None:
             return None
+
+        def as_given(score: float) -> tuple[float, str]:
+            number = float(-score if roles.lower_is_favorable else score) + 0
+            return number, written(self.sample.sources.contested(name)[0], number)
+
         pool = None if pools is None else pools.codes[rows]
-        return compare_equal_scores(
-            pair, self.score[rows], pool, labels, -1 if roles.lower_is_favorable else 1
-        )
+        return compare_equal_scores(pair, self.score[rows], pool, labels, as_given)
 
 
 def measure_disparity(sample: Sample) -> StepOne:

@@ -68,6 +68,8 @@ class Band(Record):
 
     low: float
     high: float
+    written: tuple[str, str]
+    """The same as the table writes them, such as 14:00 for a time."""
     protected: GroupRate
     reference: GroupRate
 

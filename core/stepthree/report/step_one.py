@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stepthree.records.disparity import Disparity, EqualScores, GroupRate, WithinPools
+from stepthree.records.disparity import Disparity, GroupRate, WithinPools
 from stepthree.records.findings import Findings
 from stepthree.records.wording import counted, quoted
 from stepthree.report.numbers import TOO_FEW, count, decimal, interval, out_of, p_value, percent
@@ -24,7 +24,7 @@ def step_one_found(findings: Findings) -> list[str]:
 def describe_disparity(disparity: Disparity) -> list[str]:
     """Paragraphs, with what matters most first."""
     paragraphs = [
-        _equal_scores(disparity, disparity.equal_scores) if disparity.equal_scores else "",
+        describe_equal_scores(disparity),
         " ".join(_rates(disparity)),
         " ".join(_pools(disparity, disparity.within_pools)) if disparity.within_pools else "",
         _highest(disparity),
@@ -195,13 +195,14 @@ def _highest(disparity: Disparity) -> str:
     )
 
 
-def _equal_scores(disparity: Disparity, equal: EqualScores) -> str:
+def describe_equal_scores(disparity: Disparity) -> str:
+    if (equal := disparity.equal_scores) is None:
+        return ""
     pool = " in the same pool" if disparity.within_pools else ""
     sentences = [f"{_opening(disparity, 'people')} with equal scores{pool} got different decisions by group."]
     if band := equal.band:
-        scores = (
-            f"of {band.low:.10g}" if band.low == band.high else f"from {band.low:.10g} to {band.high:.10g}"
-        )
+        low, high = band.written
+        scores = f"of {low}" if low == high else f"from {low} to {high}"
         sentences.append(
             f"With a score {scores}, {out_of(band.protected.selected, band.protected.rows)} of the protected "
             f"group were selected, and {out_of(band.reference.selected, band.reference.rows)} of the "

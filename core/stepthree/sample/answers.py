@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stepthree.reading.spelling import spell_number
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.errors import InputError
@@ -15,7 +14,7 @@ from stepthree.records.roles import Roles
 from stepthree.records.wording import counted, quoted
 from stepthree.sample.codes import ask_about_codes, has_no_codes
 from stepthree.sample.discretion import Discretion
-from stepthree.sample.matching import BLANK_CELL, describe_values, match, value_counts
+from stepthree.sample.matching import BLANK_CELL, describe_values, match, value_counts, written
 from stepthree.sample.undecided import (
     DECISION,
     Kind,
@@ -44,6 +43,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Score:
+    column: Column
     values: NDArray[np.float64]
     """Higher is favorable; NaN where there is none."""
     probability: NDArray[np.float64] | None
@@ -114,16 +114,16 @@ def read_score(column: Column, roles: Roles, kept: Flags, discretion: Discretion
     low, high = float(known.min()), float(known.max())
     if low == high:
         raise InputError(
-            f"The score {name} is {spell_number(low)} in every row, so it ranks nobody. "
+            f"The score {name} is {written(column, low)} in every row, so it ranks nobody. "
             "Choose another column."
         )
     ask_about_codes(column, kept & ~np.isnan(raw), roles, "counts as a real score")
     # An end of the range that few people hold is rounded outward, to two digits of the range.
     places = 1 - math.floor(math.log10(high / 2 - low / 2) + math.log10(2))
     ends = [
-        f"about {spell_number(round(outward(end * 10.0**places) / 10.0**places, places) + 0)}"
+        f"about {written(column, round(outward(end * 10.0**places) / 10.0**places, places) + 0)}"
         if discretion.is_few(kept & (raw == end))
-        else spell_number(end)
+        else written(column, end)
         for end, outward in ((low, math.floor), (high, math.ceil))
     ]
     sentence = (
@@ -135,7 +135,7 @@ def read_score(column: Column, roles: Roles, kept: Flags, discretion: Discretion
         sentence += f" There is no score in {counted(missing)}"
         sentence += f", including those with {discretion.describe(column, words)}." if words.any() else "."
     probability = (1 - raw if lower_is_favorable else raw) if low >= 0 and high <= 1 else None
-    return Score(-raw if lower_is_favorable else raw, probability, sentence)
+    return Score(column, -raw if lower_is_favorable else raw, probability, sentence)
 
 
 def _refuse_selected_among_blanks(column: Column, neither: Flags) -> None:
@@ -157,11 +157,12 @@ def select_by_score(score: Score, roles: Roles, kept: Flags, ranked: Flags) -> A
         median = float(np.nanmedian(score.values[ranked]))
         selected = score.values > median
         rule = (
-            f"{'<' if lower_is_favorable else '>'} {sign * median + 0:.12g}, the median (no cutoff was given)"
+            f"{'<' if lower_is_favorable else '>'} "
+            f"{written(score.column, float(f'{sign * median + 0:.12g}'))}, the median (no cutoff was given)"
         )
     else:
         selected = score.values >= sign * cutoff
-        rule = f"{'≤' if lower_is_favorable else '≥'} {spell_number(cutoff)}"
+        rule = f"{'≤' if lower_is_favorable else '≥'} {written(score.column, cutoff)}"
     count, rows = int(selected[known].sum()), int(known.sum())
     if count in (0, rows):
         raise InputError(

@@ -120,6 +120,15 @@ def describe_values(column: Column, rows: Flags | None = None) -> str:
     return listed((f"{quoted(value)} ({count:,})" for value, count in value_counts(column, rows)), most=8)
 
 
+def written(column: Column, number: float) -> str:
+    """A number on the column's scale, such as 14:00 among times."""
+    return (
+        str(column.shown(pl.Series([float(number)]))[0])
+        if column.profile.clock_parts
+        else spell_number(number)
+    )
+
+
 def _among(column: Column, values: pl.Series) -> Flags:
     return column.cells.is_in(values.implode()).fill_null(False).to_numpy()
 
@@ -146,7 +155,7 @@ def _apply_cut(distinct: Column, cut: re.Match[str]) -> tuple[pl.Series, str]:
                 f"Write it like {'>=2024-01-31' if dated else '>=40, >=1.5 or >=50,000'}."
             ) from None
         hits &= _TESTS[sign](numbers.floor() if dated else numbers, limit).fill_null(False)
-        words.append(f"{sign} {bound if dated else spell_number(limit)}")
+        words.append(f"{sign} {bound if dated else written(distinct, limit)}")
     return hits, " and ".join(words)
 
 

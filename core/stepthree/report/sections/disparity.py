@@ -7,16 +7,30 @@ from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, interval, out_of, p_value, percent
-from stepthree.report.step_one import describe_disparity
+from stepthree.report.sections.cells import DASH, if_enough, pair_names
+from stepthree.report.sections.pools import the_pools
+from stepthree.report.step_one import (
+    describe_disparity,
+    describe_equal_scores,
+    is_selected_alone,
+    is_under_four_fifths,
+    limited_to,
+)
 
-_DASH = Number("–")
+_HIGHEST = (
+    "The screen is against the group with the highest rate (29 CFR 1607.4(D)), among the named groups of "
+    f"that attribute with {LEAST_GROUP} people or more. "
+)
 
 
 def the_disparity(findings: Findings) -> Iterator[Block]:
+    limit = limited_to(findings)
     if findings.disparity is None:
         yield "The contested model's decisions are not in the data, so their disparity cannot be measured."
     else:
-        yield from _decisions([findings.disparity, *findings.comparisons])
+        comparisons = [findings.disparity, *findings.comparisons]
+        yield from _decisions(comparisons, limit)
+        yield from the_pools(comparisons, limit)
     if outcomes := findings.outcome_disparity:
         yield Heading("Disparity in the recorded outcomes")
         yield (
@@ -25,39 +39,52 @@ def the_disparity(findings: Findings) -> Iterator[Block]:
         )
         yield Table(
             "outcomes",
-            "Favorable outcomes, by group",
+            f"Favorable outcomes, by group{limit}",
             ("Group", "Favorable", "Rate", "Ratio", "95% interval"),
-            [row[:-1] for row in _rates([outcomes])],
+            list(_rates([outcomes], screened=False)),
+            _allowance(outcomes).strip(),
         )
     drawn_later = findings.alternative and findings.alternative.groups[0].before
     if (findings.disparity or outcomes) and not drawn_later:
         yield Chart(
-            "rates", "Rates in the two groups", "Each bar is a share of the group's rows, with its counts."
+            "rates",
+            f"Rates in the two groups{limit}",
+            "Each bar is a share of the group's rows, with its counts.",
         )
 
 
-def _decisions(comparisons: Sequence[Disparity]) -> Iterator[Block]:
+def _decisions(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
     yield from describe_disparity(comparisons[0])
     if len(comparisons) > 1:
         yield (
             "That comparison was declared as the primary one, and heads each table. The other groups follow, "
             "with no allowance for their number: among many comparisons, some differ by chance."
         )
+    for further in comparisons[1:]:
+        if equal := describe_equal_scores(further):
+            yield f"{' against '.join(pair_names(further))}. {equal}"
+    has_highest = any(c.highest for c in comparisons)
     yield Table(
         "disparity",
-        "The contested model's selections, by group",
-        ("Group", "Selected", "Rate", "Impact ratio", "95% interval", "Four-fifths screen"),
-        list(_rates(comparisons)),
-        "Each group is compared with the nearest reference row above it. Four-fifths (0.8) is a screening "
-        "benchmark, never a verdict: a ratio under it can be chance, and one over it can be a real "
-        f"disparity. Fewer than {LEAST_GROUP} people in either group are {TOO_FEW}.",
+        f"The contested model's selections, by group{limit}",
+        (
+            *("Group", "Selected", "Rate", "Impact ratio", "95% interval"),
+            *["Against the highest rate"] * has_highest,
+            "Four-fifths screen",
+        ),
+        list(_rates(comparisons, screened=True)),
+        f"The impact ratio is against the nearest reference row above.{_allowance(comparisons[0])} "
+        + _HIGHEST * has_highest
+        + "Four-fifths (0.8) is a screening benchmark, never a verdict: a ratio under it can be chance, and "
+        f"one over it can be a real disparity. Fewer than {LEAST_GROUP} people in either group are "
+        f"{TOO_FEW}.",
     )
     yield Table(
         "disparity-tests",
-        "Whether chance could explain the differences",
+        f"Whether chance could explain the differences{limit}",
         ("Group", "Against", "z", "Fisher p", "Shortfall"),
         [
-            (*_pair(c), *_if_enough(c, decimal(c.z, 2), p_value(c.fisher_p), count(c.shortfall)))
+            (*pair_names(c), *if_enough(c.too_few, decimal(c.z, 2), p_value(c.fisher_p), count(c.shortfall)))
             for c in comparisons
         ],
         "z is the difference in rates, in standard errors. Fisher's p (two-sided) is the chance of so large "
@@ -67,7 +94,7 @@ def _decisions(comparisons: Sequence[Disparity]) -> Iterator[Block]:
     if comparisons[0].protected.share_above_median is not None:
         yield Table(
             "disparity-scores",
-            "The contested model's scores, whatever the cutoff",
+            f"The contested model's scores, whatever the cutoff{limit}",
             (
                 "Group",
                 "Against",
@@ -77,9 +104,9 @@ def _decisions(comparisons: Sequence[Disparity]) -> Iterator[Block]:
             ),
             [
                 (
-                    *_pair(c),
+                    *pair_names(c),
                     *(percent(group.share_above_median) for group in (c.protected, c.reference)),
-                    *_if_enough(c, decimal(c.standardized_mean_difference)),
+                    *if_enough(c.too_few, decimal(c.standardized_mean_difference)),
                 )
                 for c in comparisons
             ],
@@ -88,30 +115,36 @@ def _decisions(comparisons: Sequence[Disparity]) -> Iterator[Block]:
         )
 
 
-def _rates(comparisons: Sequence[Disparity]) -> Iterator[tuple[Cell, ...]]:
+def _allowance(comparison: Disparity) -> str:
+    return {
+        "clusters": " Intervals allow for the clusters, and are undefined where those are too few.",
+        "people": " Intervals allow for people who have several rows.",
+        None: "",
+    }[comparison.allows_for]
+
+
+def _rates(comparisons: Sequence[Disparity], *, screened: bool) -> Iterator[tuple[Cell, ...]]:
     def counts(attribute: str, group: GroupRate, role: str = "") -> tuple[Cell, ...]:
         return f"{attribute}: {group.label}{role}", out_of(group.selected, group.rows), percent(group.rate)
 
-    above = None
+    above, width = None, screened * (1 + any(c.highest for c in comparisons))
     for c in comparisons:
         if above != (above := (c.attribute, c.reference)):
-            yield *counts(c.attribute, c.reference, " (reference)"), _DASH, _DASH, _DASH
-        figures = decimal(c.impact_ratio), interval(c.impact_ratio_interval), _screen(c)
-        yield *counts(c.attribute, c.protected), *_if_enough(c, *figures)
+            is_judged = c.highest is not None and c.reference.rows >= LEAST_GROUP
+            screen = _screen(c, c.reference) if is_judged else (DASH, DASH)
+            yield *counts(c.attribute, c.reference, " (reference)"), DASH, DASH, *screen[2 - width :]
+        figures = (
+            decimal(c.impact_ratio),
+            interval(c.impact_ratio_interval),
+            *_screen(c, c.protected)[2 - width :],
+        )
+        yield *counts(c.attribute, c.protected), *if_enough(c.too_few, *figures)
 
 
-def _screen(comparison: Disparity) -> Number:
-    if comparison.impact_ratio is None:
-        return _DASH
-    own, other = comparison.protected, comparison.reference
-    # In whole numbers, since a ratio of exactly four-fifths can round to just under 0.8.
-    below = 5 * own.selected * other.rows < 4 * other.selected * own.rows
-    return Number("under 0.8" if below else "not under 0.8")
-
-
-def _pair(comparison: Disparity) -> tuple[str, str]:
-    return f"{comparison.attribute}: {comparison.protected.label}", comparison.reference.label
-
-
-def _if_enough(comparison: Disparity, *figures: Number) -> tuple[Number, ...]:
-    return (Number(TOO_FEW), *[_DASH] * (len(figures) - 1)) if comparison.too_few else figures
+def _screen(comparison: Disparity, group: GroupRate) -> tuple[Number, Number]:
+    """Findings of the first method name no highest rate: their screen was against the reference group."""
+    against = comparison.highest or comparison.reference
+    if group.rate is None or not against.rate or is_selected_alone(comparison):
+        return DASH, DASH
+    under = is_under_four_fifths(group, against)
+    return decimal(group.rate / against.rate), Number("under 0.8" if under else "not under 0.8")
