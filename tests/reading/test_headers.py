@@ -45,6 +45,7 @@ def test_an_absent_first_candidate_is_no_header_in_a_file_that_has_none(tmp_path
         [NAMES, ["", "points", "points", ""]],
         [NAMES, ["Name of the candidate", "Oral mark", "Written mark", "What is your race?"]],
         [["name", "marks", "", "race"], ["", "oral", "written", ""]],
+        [["X1", "X2", "X3", "Y"], NAMES],
         [["person", "marks", "marks", "group"], NAMES],
     ],
 )

@@ -104,7 +104,7 @@ def test_each_table_of_a_produced_transport_file(cases):
 
 @pytest.mark.parametrize("name", ["applicants.rds", "applicants.rda"])
 def test_what_r_itself_saved(name):
-    """See applicants.R beside the files."""
+    """The script that made the files is beside them."""
     table = read_table(Path(__file__).with_name("saved") / name)
     assert contents(table) == [
         ["race", "city", "age", "score", "hired", "applied", "called", "run", "sex"],

@@ -4,16 +4,19 @@ import io
 import json
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import openpyxl
 import pytest
 import xlsxwriter
 import xlwt
 
+from stepthree.reading.files import read_table
 from stepthree.records.errors import InputError
 from tests.reading.test_formats import zipped
 from tests.support.samples import cells, contents, read
 
+SAVED = Path(__file__).with_name("saved")
 GROUPS = ["--group", "race", "--protected", "Black", "--reference", "White"]
 
 
@@ -121,8 +124,13 @@ def merged_xls():
     return saved(book)
 
 
+def merged_ods():
+    """What `merged_xlsx` gives, after LibreOffice 7.4 saved it in its own format."""
+    return (SAVED / "merged.ods").read_bytes()
+
+
 @pytest.mark.parametrize("header_row", [None, 3])
-@pytest.mark.parametrize("write", [merged_xlsx, merged_xls])
+@pytest.mark.parametrize("write", [merged_xlsx, merged_xls, merged_ods])
 def test_merged_and_hidden_cells(tmp_path, write, header_row):
     table = read(tmp_path, write(), header_row=header_row)
     assert contents(table) == [line.split() for line in UNMERGED.splitlines()]
@@ -208,3 +216,8 @@ def test_a_duration_is_the_same_number_in_a_workbook_and_in_its_csv(
     assert cells(read(tmp_path, content), "run") == numbers
     assert cells(read(tmp_path, "\n".join(["run", *text])), "run") == numbers
     assert read(tmp_path, content, kinds={"run": "date"}).column("run").profile.kind == "date"
+
+
+def test_durations_in_a_workbook_of_libreoffice():
+    """Minutes and seconds beside hours and minutes, as in the test above."""
+    assert contents(read_table(SAVED / "durations.ods"))[1:] == [["840", "14"], ["570.5", "114005"]]

@@ -139,7 +139,7 @@ def _header(lines: list[Line], start: int, evidence: _Evidence) -> tuple[Line, i
     """The names, and where the data begin.
 
     Words above numbers do not make a further header, since a person can be "absent" from two tests. The
-    row must also complete the names above it, give their units, or describe them.
+    row must also replace or complete the names above it, give their units, or describe them.
     """
     header, end = lines[start], start + 1
     while end < min(len(lines) - 1, start + 4):
@@ -147,13 +147,21 @@ def _header(lines: list[Line], start: int, evidence: _Evidence) -> tuple[Line, i
         above_numbers, unlike, data = evidence.votes(line)
         if data or len(line.cells) != len(evidence.typed):
             break
-        if above_numbers + unlike >= 2 and _completes(lines[start:end], line):
+        renames = _renames(header, line, above_numbers) and not _describes(header, line)
+        if renames or (above_numbers + unlike >= 2 and _completes(lines[start:end], line)):
             pairs = itertools.zip_longest(line.cells, header.cells, fillvalue="")
             header = Line(line.number, [own.strip() or above for own, above in pairs])
         elif above_numbers < 2 or not (_gives_units(line, evidence) or _describes(header, line)):
             break
         end += 1
     return header, end
+
+
+def _renames(header: Line, line: Line, above_numbers: int) -> bool:
+    """Whether it has a word of its own for each of many columns of numbers, or for X1, X2 and so on."""
+    is_numbered = len({_shape(_key(name)) for name in header.filled}) <= len(header.filled) / 2
+    is_distinct = len(set(map(_key, line.filled))) == len(line.cells)
+    return is_distinct and above_numbers >= (2 if is_numbered else 5)
 
 
 def _completes(above: list[Line], line: Line) -> bool:

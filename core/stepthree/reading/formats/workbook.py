@@ -1,13 +1,13 @@
 """Excel workbooks, and whatever else calamine reads."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 import fastexcel
 import numpy as np
 import polars as pl
 
 from stepthree.reading import limits
+from stepthree.reading.formats.books.markup import Book, Markup
 from stepthree.reading.formats.calendars import LONGEST_DURATION
 from stepthree.reading.formats.layout import Layout, Line, find_layout
 from stepthree.reading.formats.raw import SAMPLE_ROWS, RawColumn, RawTable, as_sheet, asked_kind, find_sheet
@@ -17,15 +17,12 @@ from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind, ReadOptions
 from stepthree.records.wording import counted, listed, quoted
 
-if TYPE_CHECKING:
-    from stepthree.reading.formats.sheets import Book, Markup
-
-_NEAR_DAY_ZERO = r"^(?:(?:1899|19[01]\d)-\d\d-\d\d \d|-?PT\d)"
-"""How calamine spells a time or a duration: as a date near the calendar's start or, from ODS, as ISO 8601."""
+_NEAR_DAY_ZERO = r"^(?:1899|19[01]\d)-\d\d-\d\d \d"
+"""How calamine spells a time or a duration: as a date near the calendar's start."""
 
 
 def read_workbook(content: bytes, options: ReadOptions, kinds: dict[str, ColumnKind]) -> RawTable:
-    from stepthree.reading.formats.sheets import Markup, open_book  # It loads openpyxl.
+    from stepthree.reading.formats.books.opening import open_book  # It loads openpyxl.
 
     book = open_book(content)
     try:
@@ -39,7 +36,7 @@ def read_workbook(content: bytes, options: ReadOptions, kinds: dict[str, ColumnK
         columns = {
             about.absolute_index: cells for about, cells in zip(sheet.selected_columns, frame, strict=True)
         }
-        _mark_formulas(columns, markup, options)
+        _fill_in(columns, markup, options)
         # Bands and titles are told by their empty cells, unless the user has said where the names are.
         layout = _layout(_unmerged(columns, markup) if options.header_row else columns, options.header_row)
         names = dict(zip(columns, layout.names, strict=True))
@@ -64,8 +61,8 @@ def read_workbook(content: bytes, options: ReadOptions, kinds: dict[str, ColumnK
 
 
 def _choose_sheet(
-    book: "Book", wanted: str | None
-) -> tuple[fastexcel.ExcelReader, fastexcel.ExcelSheet, "Markup | None"]:
+    book: Book, wanted: str | None
+) -> tuple[fastexcel.ExcelReader, fastexcel.ExcelSheet, Markup | None]:
     """The sheet that was asked for, or the first visible one that is shaped like a table."""
     # Given bytes, calamine goes by the contents; given a path, by an extension that a stored file lacks.
     reader = fastexcel.read_excel(content := book.content)
@@ -92,11 +89,11 @@ def _layout(columns: dict[int, pl.Series], header_row: int | None) -> Layout:
     return find_layout([line for line in lines if line.filled], header_row, "row")
 
 
-def _mark_formulas(columns: dict[int, pl.Series], markup: "Markup", options: ReadOptions) -> None:
-    """Errors get their codes, as in a CSV, and formulas that were never calculated get one of ours."""
+def _fill_in(columns: dict[int, pl.Series], markup: Markup, options: ReadOptions) -> None:
+    """Cells that calamine left empty get their text, and uncalculated formulas a code of ours."""
     marks: dict[int, dict[int, str]] = defaultdict(dict)
-    for (row, place), code in markup.errors.items():
-        marks[place][row] = code
+    for (row, place), text in markup.texts.items():
+        marks[place][row] = text
     if options.uncalculated != "stored":
         for place, rows in markup.uncalculated.items():
             marks[place].update(dict.fromkeys(rows, UNCALCULATED))
@@ -105,7 +102,7 @@ def _mark_formulas(columns: dict[int, pl.Series], markup: "Markup", options: Rea
             columns[place] = columns[place].clone().scatter(list(within), list(within.values()))
 
 
-def _unmerged(columns: dict[int, pl.Series], markup: "Markup") -> dict[int, pl.Series]:
+def _unmerged(columns: dict[int, pl.Series], markup: Markup) -> dict[int, pl.Series]:
     """A merged block's value in each of its cells, but for rows that hold nothing else.
 
     Those are banners across the table, or the lower lines of a record that is several rows tall.
@@ -126,7 +123,7 @@ def _unmerged(columns: dict[int, pl.Series], markup: "Markup") -> dict[int, pl.S
 
 
 def _durations(
-    book: "Book", reader: fastexcel.ExcelReader, sheet: str, columns: dict[int, pl.Series]
+    book: Book, reader: fastexcel.ExcelReader, sheet: str, columns: dict[int, pl.Series]
 ) -> dict[int, pl.Series]:
     """The columns of times or durations, spelled with the parts that the sheet shows."""
     suspects = {place: cells for place, cells in columns.items() if cells.str.contains(_NEAR_DAY_ZERO).any()}
@@ -143,7 +140,7 @@ def _durations(
     return found
 
 
-def _notes(book: "Book", markup: "Markup | None", names: dict[int, str], options: ReadOptions) -> list[str]:
+def _notes(book: Book, markup: Markup | None, names: dict[int, str], options: ReadOptions) -> list[str]:
     if markup is None:
         return ["Merged cells, hidden cells and uncalculated formulas cannot be seen in this format."]
     notes = []

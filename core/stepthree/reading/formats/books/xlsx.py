@@ -1,26 +1,20 @@
-"""What a workbook holds beside its values: merged and hidden cells, formulas, and how times are shown.
-
-calamine reads values quickly and sees none of this. openpyxl and xlrd see it and are slow, so they are
-asked only what is needed. Rows and columns are counted from 0.
-"""
+"""The workbooks of Excel since 2007."""
 
 import io
 import re
 import warnings
 import zipfile
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
 
-import xlrd
 from openpyxl import load_workbook
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
-from stepthree.reading import limits
+from stepthree.reading.formats.books.markup import Book, Markup, check_extent
 
 _OLD_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 """calamine refuses a sheet that has any other."""
@@ -28,64 +22,7 @@ _WORTH_PARSING = (b"mergeCell ", b'hidden="1', b'hidden="t', b' ht="0"', b' t="e
 _LEAST_ZEROS = 5
 
 
-@dataclass
-class Markup:
-    merged: list[tuple[range, range]] = field(default_factory=list)
-    """The rows and the columns of each merged block."""
-    hidden_rows: set[int] = field(default_factory=set)
-    hidden_columns: set[int] = field(default_factory=set)
-    uncalculated: dict[int, list[int]] = field(default_factory=dict)
-    """By column, the rows of formulas that have no result, or only a writer's stand-in of 0."""
-    errors: dict[tuple[int, int], str] = field(default_factory=dict)
-
-
-class Book:
-    """A format in which nothing can be seen but the values."""
-
-    def __init__(self, content: bytes) -> None:
-        self.content = content
-        self.hidden_sheets: list[str] = []
-
-    def markup(self, sheet: str) -> Markup | None:
-        return None
-
-    def number_format(self, sheet: str, row: int, column: int) -> str:
-        return "h:mm:ss"
-
-
-def open_book(content: bytes) -> Book:
-    if zipfile.is_zipfile(io.BytesIO(content)):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            limits.check_unpacked(sum(member.file_size for member in archive.infolist()))
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return _Xlsx(content) if content.startswith(b"PK") else _Xls(content)
-    except Exception:  # Whether it is damaged or only of another format is for calamine to say.
-        return Book(content)
-
-
-class _Xls(Book):
-    def __init__(self, content: bytes) -> None:
-        super().__init__(content)
-        self._book = xlrd.open_workbook(
-            file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
-        )
-        self.hidden_sheets = [sheet.name for sheet in self._book.sheets() if sheet.visibility]
-
-    def markup(self, sheet: str) -> Markup:
-        found = self._book.sheet_by_name(sheet)
-        return Markup(
-            [(range(top, bottom), range(left, right)) for top, bottom, left, right in found.merged_cells],
-            {row for row, about in found.rowinfo_map.items() if about.hidden},
-            {column for column, about in found.colinfo_map.items() if about.hidden},
-        )
-
-    def number_format(self, sheet: str, row: int, column: int) -> str:
-        style = self._book.xf_list[self._book.sheet_by_name(sheet).cell_xf_index(row, column)]
-        return str(self._book.format_map[style.format_key].format_str)
-
-
-class _Xlsx(Book):
+class Xlsx(Book):
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
         reader: Any = ExcelReader(io.BytesIO(content), read_only=True, keep_links=False)
@@ -102,11 +39,10 @@ class _Xlsx(Book):
         self._awaits_calculation = settings is not None and settings.get("fullCalcOnLoad") in ("1", "true")
 
     def markup(self, sheet: str) -> Markup | None:
-        """Also refuses a sheet that calamine would lay out in too much memory, for one far cell."""
         try:
             with self._archive.open(self._parts[sheet]) as part:
                 _, _, columns, rows = WorkSheetParser(part, []).parse_dimensions() or (0, 0, 0, 0)
-            _check_extent(rows or 0, columns or 0)
+            check_extent(rows or 0, columns or 0)
             if (rows or 0) > 1 and not self._is_worth_parsing(sheet):
                 return Markup()
             with self._archive.open(self._parts[sheet]) as part, warnings.catch_warnings(action="ignore"):
@@ -114,8 +50,8 @@ class _Xlsx(Book):
                 markup = parser.markup(self._awaits_calculation)
         except (ElementTree.ParseError, KeyError, TypeError):
             return None
-        _check_extent(parser.rows, parser.columns)
-        if new_errors := set(markup.errors.values()) - _OLD_ERRORS:
+        check_extent(parser.rows, parser.columns)
+        if new_errors := set(markup.texts.values()) - _OLD_ERRORS:
             self._replace_errors(sheet, new_errors)
         return markup
 
@@ -148,11 +84,6 @@ class _Xlsx(Book):
                 part = old.read(name)
                 new.writestr(name, re.sub(pattern, b">#N/A<", part) if name == self._parts[sheet] else part)
         self.content = copy.getvalue()
-
-
-def _check_extent(rows: int, columns: int) -> None:
-    if rows * columns > limits.MAX_CELLS:
-        limits.check_shape(rows, columns)
 
 
 class _MarkupParser(WorkSheetParser):  # type: ignore[misc]
@@ -189,7 +120,7 @@ class _MarkupParser(WorkSheetParser):  # type: ignore[misc]
             if len(cell) and (cell[0].tag == FORMULA_TAG or cell.get("t") == "e"):
                 at, result = (self.row_counter - 1, _column(cell, place)), cell.findtext(VALUE_TAG)
                 if cell.get("t") == "e" and result:
-                    self._found.errors[at] = result
+                    self._found.texts[at] = result
                 if cell[0].tag == FORMULA_TAG:
                     # Only a formula that gives text can rightly give nothing.
                     self._results[at[1]][at[0]] = result if cell.get("t") == "str" else result or None
