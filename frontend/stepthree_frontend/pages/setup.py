@@ -11,7 +11,7 @@ from stepthree_backend.analyses import fits, reviews, service
 from stepthree_backend.analyses.schemas import NewAnalysis, NewFit
 from stepthree_backend.cases.schemas import CaseView
 from stepthree_backend.cases.service import get_case
-from stepthree_backend.datasets.schemas import DatasetView
+from stepthree_backend.datasets.schemas import DatasetSummary, DatasetView
 from stepthree_backend.datasets.service import get_dataset, list_datasets, renew_reading
 from stepthree_backend.errors import StillWorkingError
 from stepthree_backend.web.auth import PageActor
@@ -109,6 +109,11 @@ def _name(fields: Fields) -> str | None:
     return fields.text("name").strip() or None
 
 
+def _label(table: DatasetSummary) -> str:
+    sheet = "" if table.sheet is None else f", {table.sheet}"
+    return f"{table.name}{sheet} ({table.rows:,} rows)"
+
+
 def _texts(dataset: DatasetView) -> list[str]:
     return (
         [column.name for column in dataset.preview.columns if column.kind == "text"]
@@ -153,7 +158,7 @@ def _show_roles(
         case=case,
         dataset=dataset,
         typed=fields,
-        tables=[(table.id, f"{table.name} ({table.rows:,} rows)") for table in tables],
+        tables=[(table.id, _label(table)) for table in tables],
         columns=[name for name, column in columns.items() if column.kind != "embedding"],
         outputs=[name for name, column in (joined | columns).items() if column.kind != "embedding"],
         joined=list(joined),
