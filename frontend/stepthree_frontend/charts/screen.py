@@ -38,6 +38,7 @@ def _bars(bars: Bars) -> tuple[list[Json], Json]:
     return traces, {
         "xaxis": _axis(Axis(bars.title, None)) | {"tickformat": ".0%", "rangemode": "tozero"},
         "yaxis": _axis(Axis("", None)) | {"autorange": "reversed", "showgrid": False, "ticksuffix": "  "},
+        "showlegend": len(traces) > 1,
         "legend": _LEGEND,
         "margin": {"l": 10, "r": 170, "t": 10, "b": 10},
         "bargap": 0.35,

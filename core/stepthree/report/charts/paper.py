@@ -36,6 +36,7 @@ _STYLE_LOCK = threading.Lock()
 _WIDTH = 6.5
 _HEIGHTS: dict[ChartKey, float] = {
     "rates": 2.4,
+    "break-even": 2.2,
     "frontier": 3.8,
     "cells": 3.2,
     "backtest": 2.7,
@@ -74,11 +75,15 @@ def draw_chart(findings: Findings, key: ChartKey, kind: Literal["svg", "png"]) -
             _plot(axes, chart)
         handles, names = axes.get_legend_handles_labels()
         entries = dict(zip(names, handles, strict=True))
-        figure.legend(
-            entries.values(), entries, loc="upper center", ncols=3, borderaxespad=0, labelspacing=0.3
-        )
+        if len(entries) > 1:
+            figure.legend(
+                entries.values(), entries, loc="upper center", ncols=3, borderaxespad=0, labelspacing=0.3
+            )
         # Margins are set in inches, since a layout engine would draw everything twice.
-        left, top = {"rates": 1.25, "resources": 1.0}.get(key, 0.7), 0.16 + 0.17 * ceil(len(entries) / 3)
+        left, top = (
+            {"rates": 1.25, "break-even": 1.6, "resources": 1.0}.get(key, 0.7),
+            0.16 + 0.17 * ceil(len(entries) / 3),
+        )
         figure.subplots_adjust(left / _WIDTH, 0.48 / height, 1 - 0.4 / _WIDTH, 1 - top / height)
         if findings.simulated:
             figure.text(0.99, 0.01, "Simulated data", ha="right", va="bottom", size=8, style="italic")

@@ -28,6 +28,7 @@ from stepthree.report.charts.marks import (
 )
 from stepthree.report.numbers import count, out_of, percent
 from stepthree.report.sections.impact import three_rates
+from stepthree.report.sections.unseen import unfavorable_rates
 
 Item = TypeVar("Item")
 _DEPTHS = (
@@ -45,6 +46,8 @@ def describe(findings: Findings, key: ChartKey, *, sparse: bool = False) -> Plot
     match key:
         case "rates":
             return _rates(findings)
+        case "break-even":
+            return _break_even(findings)
         case "frontier":
             return budget_view(findings, findings.projection, networks=not sparse)
         case "cells":
@@ -75,6 +78,16 @@ def _rates(findings: Findings) -> Bars:
         labels = [f"{percent(share)} ({out_of(*both)})" for share, both in zip(shares, counts, strict=True)]
         groups.append(BarGroup(name, ink, shares, labels))
     return Bars("Share of the group", list(pairs), groups)
+
+
+def _break_even(findings: Findings) -> Bars:
+    if findings.unseen is None:
+        raise ValueError("These findings have no swap set.")
+    rates = unfavorable_rates(findings.unseen)
+    bars = BarGroup(
+        "Unfavorable rate", BLUE, list(rates.values()), [str(percent(rate)) for rate in rates.values()]
+    )
+    return Bars("Share with an unfavorable outcome", list(rates), [bars])
 
 
 def _cells(findings: Findings, sparse: bool) -> Plot:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stepthree.records.findings import Findings
 from stepthree.records.unseen import SwapSet, Unseen
-from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
+from stepthree.report.blocks import Block, Bullets, Chart, Heading, Table
 from stepthree.report.labels import declared_margin, names_a_model
 from stepthree.report.numbers import Number, decimal, people, percent
 from stepthree.report.step_one import limited_to
@@ -38,7 +38,12 @@ def the_unseen(findings: Findings) -> Iterator[Block]:
     if unseen.break_even_rate is not None:
         yield Heading("How badly could the newly selected do?")
         yield " ".join(_break_even(name, unseen, unseen.break_even_rate))
-        yield _newly_selected(findings, unseen, unseen.break_even_rate)
+        yield Chart(
+            "break-even",
+            f"Unfavorable rates, seen and supposed{limited_to(findings)}",
+            f"The further the break-even lies beyond the nearest, the more room the {name} has. It is an "
+            "estimate, and makes no allowance for sampling error.",
+        )
     yield _all_selected(findings, unseen)
     if steps := list(_next_steps(findings, unseen)):
         yield Heading("What to do next")
@@ -85,40 +90,31 @@ def _break_even(name: str, unseen: Unseen, rate: float) -> Iterator[str]:
         )
 
 
-def _newly_selected(findings: Findings, unseen: Unseen, break_even: float) -> Table:
-    rows: list[tuple[Cell, ...]] = [
-        ("Seen: the selected nearest to the cutoff", percent(unseen.nearest_rate))
-    ]
-    if unseen.odds is not None:
-        rows.append((f"Assumed: {unseen.odds:g} times their odds, as declared", percent(unseen.assumed_rate)))
-    rows.append(
-        ("Break-even: the margin is just met", percent(break_even) if break_even < 1 else Number("any"))
-    )
-    return Table(
-        "break-even",
-        f"The unfavorable rate of the newly selected{limited_to(findings)}",
-        ("Figure", "Rate"),
-        rows,
-        "The break-even is an estimate, and makes no allowance for sampling error.",
-    )
+def unfavorable_rates(unseen: Unseen) -> dict[str, float]:
+    """What the break-even is to be held against, and then the break-even."""
+    rates = {
+        "Seen: all the selected": unseen.contested_rate,
+        "Seen: those nearest to the cutoff": unseen.nearest_rate,
+        "Assumed for the newly selected": unseen.assumed_rate,
+        "Break-even for the newly selected": unseen.break_even_rate and min(unseen.break_even_rate, 1),
+    }
+    return {label: rate for label, rate in rates.items() if rate is not None}
 
 
 def _all_selected(findings: Findings, unseen: Unseen) -> Table:
-    name = tested_model(findings).capitalize()
-    rows: list[tuple[Cell, ...]] = [
-        ("Contested model, as seen", percent(unseen.contested_rate, places=2)),
-        (f"Allowed by the margin of {declared_margin(findings)}", percent(unseen.allowed_rate, places=2)),
-    ]
-    if unseen.odds is not None:
-        rows.append(
-            (f"{name}, at {unseen.odds:g} times the odds", percent(unseen.conditional_rate, places=2))
-        )
-    rows.append((f"{name}, in the worst case", percent(unseen.worst_case_rate, places=2)))
+    name = tested_model(findings)
+    rates: dict[str, float | None] = {
+        "All the selected: contested model, as seen": unseen.contested_rate,
+        f"All the selected: allowed by the margin of {declared_margin(findings)}": unseen.allowed_rate,
+        f"All the selected: {name}, as assumed": unseen.conditional_rate,
+        f"All the selected: {name}, in the worst case": unseen.worst_case_rate,
+    }
+    rates |= dict(list(unfavorable_rates(unseen).items())[1:])
     return Table(
         "unfavorable-rates",
-        f"The unfavorable rate of all who are selected{limited_to(findings)}",
-        ("Figure", "Rate"),
-        rows,
+        f"Unfavorable rates, on the test rows{limited_to(findings)}",
+        ("Among", "Rate"),
+        [(label, percent(rate, places=2)) for label, rate in rates.items() if rate is not None],
         "In the worst case, an outcome that nobody saw is unfavorable for everyone newly selected, and "
         'favorable for everyone dropped. Only a model that passes then is "demonstrated". These are '
         "estimates: the confirming test allows for their sampling error.",
