@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from stepthree.api import analyze, measure_step_one
     from stepthree.evidence.exhibit import Exhibit
     from stepthree.reading.files import read_table
-    from stepthree.records.errors import InputError
+    from stepthree.records.errors import InputError, ValuesQuestionError
     from stepthree.records.findings import Findings
     from stepthree.records.law import ScalingLaw
     from stepthree.records.reading import ReadOptions
@@ -33,6 +33,7 @@ __all__ = [
     "ScalingLaw",
     "Settings",
     "Simulation",
+    "ValuesQuestionError",
     "analyze",
     "fit_points",
     "measure_step_one",
@@ -45,7 +46,7 @@ _HOMES = {
     "api": ("analyze", "measure_step_one"),
     "evidence.exhibit": ("Exhibit",),
     "reading.files": ("read_table",),
-    "records.errors": ("InputError",),
+    "records.errors": ("InputError", "ValuesQuestionError"),
     "records.findings": ("Findings",),
     "records.law": ("ScalingLaw",),
     "records.reading": ("ReadOptions",),

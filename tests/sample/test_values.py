@@ -65,6 +65,11 @@ def test_the_question_names_the_option_that_gives_the_right_counts(
     assert counts(stepthree("disparity", cases / file, *shlex.split(f"{options} {answer}"))) == right
 
 
+def test_hmdas_codes_are_asked_about_under_a_cut_too(real_data, stepthree):
+    result = stepthree("disparity", real_data / "hmda_export.csv", *shlex.split(HMDA), "--selected", "<=2")
+    assert "4 is withdrawn and 5 is closed as incomplete. 8 is an approval" in result.stderr
+
+
 def test_a_filter_answers_either_question(cases, stepthree):
     for file, options, right in (
         ("withdrawn.csv", f"{STATUS} --keep status=Hired,Rejected", [67, 133, 105, 200]),
@@ -133,7 +138,7 @@ def test_caps_and_ends_of_scales_are_not(tmp_path, body, pile):
     assert suspects(tmp_path, body, *pile) == set()
 
 
-def test_of_all_the_real_tables_numbers_only_the_known_codes_are_suspected(real_data):
+def test_of_the_real_tables_numbers_only_two_placeholders_are_suspected(real_data):
     found = set()
     for file in (
         "compas.csv",
@@ -144,14 +149,13 @@ def test_of_all_the_real_tables_numbers_only_the_known_codes_are_suspected(real_
         "employees.sav",
         "hsb2.sas7bdat",
         "resume_callbacks.dta",
-        "hmda_export.csv",
     ):
         table = read_table(real_data / file)
         for profile in table.preview.columns:
             if profile.kind in ("number", "date"):
                 column = table.column(profile.name)
                 found |= {(profile.name, value) for value, _ in value_counts(column, suspected_codes(column))}
-    assert found == set()
+    assert found == {("capital_gain", "99999"), ("pdays", "-1")}
 
 
 def test_a_code_is_asked_about_only_where_it_bears_on_step_one(tmp_path):

@@ -96,10 +96,10 @@ def _rate(label: str, selected: Flags) -> GroupRate:
 
 
 def _one_cutoff_ratio(pair: Pair, score: Floats) -> float | None:
-    """People who are tied at the cutoff share the last places."""
-    places = int(pair.selected.sum())
-    cutoff = _cutoff(score, places)
-    above, tied = score > cutoff, score == cutoff
-    chosen = above + tied * (places - above.sum()) / tied.sum()
-    against = chosen[~pair.protected].mean()
-    return float(chosen[pair.protected].mean() / against) if against else None
+    """Those who are tied at the cutoff are selected at the rate that the reference group's were."""
+    reference = score[~pair.protected]
+    if not (places := int(pair.selected[~pair.protected].sum())):
+        return None
+    cutoff, own = _cutoff(reference, places), score[pair.protected]
+    tied = (places - (reference > cutoff).sum()) / (reference == cutoff).sum()
+    return float(((own > cutoff).mean() + tied * (own == cutoff).mean()) * len(reference) / places)

@@ -84,7 +84,7 @@ class EqualScores(Record):
     band: Band | None
     """None where no one range of scores shows the difference."""
     one_cutoff_ratio: float | None
-    """The impact ratio if one cutoff selected as many of the two groups. None with pools."""
+    """The impact ratio if the reference group's cutoff held for both. None with pools."""
 
 
 class Disparity(Record):

@@ -215,7 +215,8 @@ def describe_equal_scores(disparity: Disparity) -> str:
     )
     if equal.one_cutoff_ratio is not None:
         sentences.append(
-            f"With one cutoff for both groups, the impact ratio would be {decimal(equal.one_cutoff_ratio)}."
+            "With one cutoff for both groups, set to select as many of the reference group, the impact ratio "
+            f"would be {decimal(equal.one_cutoff_ratio)}."
         )
     causes = "cutoffs that differ by group" + ("" if pool else " or by pool")
     sentences.append(f"The rows do not say why: {causes} would do this, and so could facts beyond the score.")

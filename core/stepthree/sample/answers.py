@@ -70,13 +70,15 @@ def read_answer(column: Column, kind: Kind, roles: Roles, kept: Flags, discretio
             f"In {name}, {describe_values(column, both) or 'a blank'} is named both {kind.yes} and "
             f"{kind.no}. Choose one of the two."
         )
-    if is_cut:
-        ask_about_codes(column, kept & ~neither & ~literal, roles, f"counts as a real {kind.name}")
     if denied:
         ask_about_refusals(column, kind, noes, no & kept, neither & ~found.unknown & kept)
-    elif not is_cut:
-        _refuse_split_synonyms(column, found.rows & kept, no & kept, kind.yes)
-        ask_about_undecided(column, kind, found.rows & kept, no & kept, not has_no_codes(column, roles))
+    else:
+        if not is_cut:
+            _refuse_split_synonyms(column, found.rows & kept, no & kept, kind.yes)
+        has_codes = not is_cut and not has_no_codes(column, roles)
+        ask_about_undecided(column, kind, found.rows & kept, no & kept, has_codes)
+    if is_cut:
+        ask_about_codes(column, kept & ~neither & ~literal, roles, f"counts as a real {kind.name}")
     if kind is DECISION and not (no & kept).any() and (neither & kept).any():
         _refuse_selected_among_blanks(column, neither & kept)
     counts = [counted(int((rows & kept).sum())) for rows in (found.rows, no)]

@@ -43,18 +43,19 @@ _WALKED_AWAY = re.compile(
 _REFUSAL = re.compile(r"^(no?|false|0)$|\b(reject|den[iy]|declin|fail|default|charged|not )")
 _HMDA_COLUMN = re.compile(r"(?<![a-z])action[ _]?(taken)?[ _]?(type|code)?$")
 _HMDA_UNDECIDED = {"4": "withdrawn", "5": "closed as incomplete", "6": "a purchased loan"}
-_MOST_VALUES = 50
+_MOST_VALUES, _MOST_READ = 50, 5_000
 
 
 def ask_about_undecided(column: Column, kind: Kind, yes: Flags, no: Flags, ask_codes: bool) -> None:
     """`no` are the rows that would count as a no for want of being named."""
-    values = [value for value, _ in value_counts(column, no)]
+    values = [value for value, _ in value_counts(column, no)[:_MOST_READ]]
     doubted = [value for value in values if _is_undecided(value, kind, len(values))]
     note = ""
     if _is_hmda(column, yes, no):
         doubted = [value for value in values if value in _HMDA_UNDECIDED]
         meanings = listed(f"{code} is {_HMDA_UNDECIDED[code]}" for code in sorted(doubted))
         note = f" In HMDA's codes, {meanings}."
+        note += "".join(f" {code} is an approval, which you did not name." for code in "28" if code in values)
     elif ask_codes and len(values) > 1:
         doubted += [value for value, _ in value_counts(column, no & suspected_codes(column))]
     if not doubted:
@@ -118,6 +119,8 @@ def _is_undecided(value: str, kind: Kind, unnamed: int) -> bool:
 
 def _is_hmda(column: Column, yes: Flags, no: Flags) -> bool:
     """Whether this is "action taken" of a loan register, by its name or by the codes for an approval."""
+    if column.profile.distinct > 12:
+        return False
     approved, others = ({value for value, _ in value_counts(column, rows)} for rows in (yes, no))
     named = _HMDA_COLUMN.search(column.name.lower()) is not None and "1" in approved
     return approved | others <= set("12345678") and (named or approved == {"1", "2", "8"})
