@@ -10,7 +10,8 @@ from stepthree.records.disparity import PoolRates, WithinPools
 from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.sample.discretion import count_people, people_by_code
 
-MOST_LISTED = 200
+MOST_REPORTED, MOST_PRINTED = 200, 5_000
+"""The pools that an analysis lists, and that step one alone does."""
 
 
 def within_pools(pair: Pair, pool: Ints, columns: tuple[str, ...]) -> WithinPools:
@@ -53,8 +54,7 @@ def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> t
     shown = (every.rows > 0) & ((people == 0) | (people >= least)).all(0)
     shown[-1] = False
     by_size = [place for place in np.argsort(-every.rows, kind="stable") if shown[place]]
-    if least > 1:
-        shown[by_size[MOST_LISTED:]] = False
+    shown[by_size[MOST_REPORTED if least > 1 else MOST_PRINTED :]] = False
     for side, held in zip(sides * 2, [*people] * 2, strict=True):
         if 0 < count_people(pair.person[side & ~shown[code]]) < least:
             shown[[place for place in by_size if shown[place] and held[place]][-1:]] = False

@@ -38,7 +38,7 @@ def in_brief(findings: Findings) -> str:
         return ""
     lead = f": in the rows where {disparity.among}, " if disparity.among else ": "
     if is_selected_alone(disparity):
-        return f"{lead}everyone was selected, and {_SELECTED_ALONE.lower()}"
+        return f"{lead}everyone in both groups was selected, and {_SELECTED_ALONE.lower()}"
     if disparity.too_few:
         return f"{lead}the rows are {TOO_FEW} whether the groups' rates differ"
     if disparity.equal_scores:
@@ -47,14 +47,16 @@ def in_brief(findings: Findings) -> str:
     brief = (
         f"{lead}{percent(disparity.protected.rate)} of the protected group and "
         f"{percent(disparity.reference.rate)} of the reference group {fare}"
-        + _or_chance(disparity.impact_ratio_interval, disparity.fisher_p)
+        + ", a difference that could be chance"
+        * _could_be_chance(disparity.impact_ratio_interval, disparity.fisher_p)
     )
     if (within := disparity.within_pools) and within.impact_ratio is not None and not within.too_few:
         brief += (
-            f"; the impact ratio is {decimal(disparity.impact_ratio)} in all, and "
+            f"; the impact ratio is {decimal(disparity.impact_ratio)} with all rows together, and "
             f"{decimal(within.impact_ratio)} within pools"
-            + _or_chance(within.impact_ratio_interval, _best_p(within))
         )
+        if _could_be_chance(within.impact_ratio_interval, _best_p(within)):
+            brief += ", where the rates differ no more than chance allows"
     return brief
 
 
@@ -121,9 +123,8 @@ def _includes_one(bounds: tuple[float, float] | None) -> bool:
     return bounds is not None and bounds[0] <= 1 <= bounds[1]
 
 
-def _or_chance(bounds: tuple[float, float] | None, p: float | None) -> str:
-    could = _includes_one(bounds) or (p is not None and p >= 0.05)
-    return ", a difference that could be chance" if could else ""
+def _could_be_chance(bounds: tuple[float, float] | None, p: float | None) -> bool:
+    return _includes_one(bounds) or (p is not None and p >= 0.05)
 
 
 def _chance(

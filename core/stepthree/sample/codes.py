@@ -65,7 +65,8 @@ def suspected_codes(column: Column) -> Flags:
     high = _apart(values, counts, looks)
     low = _apart(-values[::-1], counts[::-1], looks[::-1])
     if not is_date:
-        low = max(low, _alone_below_zero(*(each[: len(values) - high] for each in (values, counts, looks))))
+        rest = slice(len(values) - high)
+        low = max(low, _alone_below_zero(values[rest], counts[rest], looks[rest]))
     return np.isin(numbers, [*values[:low], *values[len(values) - high :]])
 
 
