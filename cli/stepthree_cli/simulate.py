@@ -12,9 +12,15 @@ from stepthree_cli import options
 
 def simulate(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The table to write: .csv or .parquet.")],
-    rows: Annotated[int, typer.Option(min=1, max=5_000_000)] = 10_000,
-    protected_share: Annotated[float, typer.Option(help="π, the share of the protected group.")] = 0.2,
-    disadvantage: Annotated[float, typer.Option(help="ζ, by which that group's log odds are lower.")] = 0.5,
+    rows: Annotated[int, typer.Option(metavar="N", parser=options.count, help="Up to 5,000,000.")] = 10_000,
+    protected_share: Annotated[
+        float,
+        typer.Option(metavar="SHARE", parser=options.share, help="π, the share of the protected group."),
+    ] = 0.2,
+    disadvantage: Annotated[
+        float,
+        typer.Option(metavar="X", parser=options.number, help="ζ, by which that group's log odds are lower."),
+    ] = 0.5,
     features: Annotated[int, typer.Option(min=2, max=200)] = 20,
     seed: Annotated[int, typer.Option(min=0, help="Fixes the population.")] = 0,
     sample: Annotated[
@@ -36,6 +42,8 @@ def simulate(
     from stepthree.analysis.simulation import Simulation
     from stepthree.evidence.outputs import Outputs
 
+    if not 1 <= rows <= 5_000_000:
+        raise InputError(f"--rows takes a number from 1 to 5,000,000, not {rows:,}.")
     if out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"Cannot tell what to write to {out}. End its name with .csv or .parquet.")
     beside = out.with_suffix(".frontier.json")

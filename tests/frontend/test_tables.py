@@ -35,6 +35,30 @@ def test_a_refused_upload_keeps_the_name_and_makes_one_case(tab, api):
     tab.at("Check how the table was read")
 
 
+def test_hidden_rows_are_counted_and_uncalculated_formulas_are_asked_about(tab):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.merge_range("A1:C1", "Spring examination")
+        sheet.write_row("A2", ("race", "raw", "score"))
+        for row in range(2, 30):
+            sheet.write_row(row, 0, ("BW"[row % 2], row * 3, f"=B{row + 1}+5" if row % 4 else 70))
+            sheet.set_row(row, options={"hidden": row > 19})
+    tab.open("/", "Is there")
+    tab.fill(name="Formulas")
+    upload(tab, "#file", "marks.xlsx", file.getvalue())
+    tab.press("Create the case")
+    tab.at("Check how the table was read")
+    tab.sees("read like the others: 10 rows")
+    tab.sees('Row 1: "Spring examination"')
+    tab.sees("21 formulas that the workbook never calculated")
+    tab.page.screenshot(path="/tmp/reading-lo/page.png", full_page=True)
+    tab.page.select_option("[name=uncalculated]", "blank")
+    tab.press("Read it again")
+    tab.at("Check how the table was read")
+    expect(tab.page.get_by_text("that the workbook never calculated")).to_have_count(0)
+
+
 def test_a_sheet_is_chosen_and_a_column_overruled(tab, api):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as workbook:

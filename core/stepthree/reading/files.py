@@ -67,7 +67,7 @@ def read_beside(
         table = read(sheet)
         if sheet is not None or serves(table):
             return table
-        others = []
+        others: list[Table] = []
         for other in table.preview.sheets:
             with suppress(InputError):  # An empty sheet, or one of remarks.
                 others += filter(serves, [read(other)])

@@ -71,7 +71,7 @@ def _from_stata(counts: pl.Series, display: str) -> pl.Series:
     count = count.floor().cast(pl.Int64)
     year, period = 1960 + count // periods, count % periods
     if unit == "w":
-        first = pl.datetime(year, 1, 1, time_unit="ms") + pl.duration(weeks=period, time_unit="ms")
+        first = pl.datetime(year, 1, 1, time_unit="ms") + pl.duration(weeks=pl.lit(period), time_unit="ms")
     else:
         first = pl.datetime(year, 1 + period * (12 // periods), 1, time_unit="ms")
     return pl.select(first).to_series()

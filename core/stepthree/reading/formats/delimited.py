@@ -99,7 +99,8 @@ def read_delimited(content: bytes, options: ReadOptions) -> RawTable:
 
     if re.search("\r[^\n]", text):
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    frame, ragged = None, []
+    frame = None
+    ragged: list[tuple[int, int]] = []
     if separator != " " and separator.isascii() and f'{separator} "' not in text:
         frame = _read_quickly(content, separator, layout.data[0].number - 1, schema)
     if frame is None:

@@ -166,9 +166,13 @@ def _renames(header: Line, line: Line, above_numbers: int) -> bool:
 
 def _completes(above: list[Line], line: Line) -> bool:
     """Whether columns lie under one band, such as a merged "Result", and this line tells them apart."""
-    bands = [itertools.accumulate(map(_key, band.cells), lambda left, own: own or left) for band in above]
+    bands = [_spread(list(map(_key, band.cells))) for band in above]
     named = [cells for cells in zip(*bands, map(_key, line.cells), strict=False) if cells[-1]]
     return len({cells[:-1] for cells in named}) < len(named) == len(set(named))
+
+
+def _spread(band: list[str]) -> list[str]:
+    return list(itertools.accumulate(band, lambda left, own: own or left))
 
 
 def _gives_units(line: Line, evidence: _Evidence) -> bool:

@@ -58,10 +58,10 @@ def _parse(content: bytes, encoding: str | None) -> object:
 
 
 def _table(frame: _Frame) -> RawTable:
-    if len(frame.columns) < len(frame.attributes.get("names", ())):
-        raise InputError("The data frame has several columns of one name. Export it as CSV.")
+    if not isinstance(frame.columns, Mapping) or len(frame.columns) < len(frame.attributes["names"]):
+        raise InputError("The data frame lacks a name of its own for each column. Export it as CSV.")
     columns, unfit = [], []
-    row_names = frame.attributes["row.names"]
+    row_names = frame.attributes.get("row.names")
     if isinstance(row_names, np.ndarray) and row_names.dtype.kind == "U":
         columns.append(RawColumn("row.names", _cells(row_names), kind="identifier"))
     for name, values in frame.columns.items():

@@ -29,7 +29,7 @@ _NO_VALUE = re.compile(
 def read_transport(content: bytes, options: ReadOptions, kinds: dict[str, ColumnKind]) -> RawTable:
     """pyreadstat runs on from one table into the next, so it is given the library's header and one table."""
     starts = [found.start() for found in _MEMBER.finditer(content) if found.start() % _RECORD_BYTES == 0]
-    members = {}
+    members: dict[str, bytes] = {}
     for start, end in itertools.pairwise([*starts, len(content)]) if starts else [(0, len(content))]:
         member = content[: min(starts, default=0)] + content[start:end]
         name = _parse(member, "SAS transport", options, metadataonly=True)[1].table_name or "table"

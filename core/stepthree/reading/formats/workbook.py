@@ -42,7 +42,10 @@ def read_workbook(content: bytes, options: ReadOptions, kinds: dict[str, ColumnK
         names = dict(zip(columns, layout.names, strict=True))
         timed = [place for place, name in names.items() if asked_kind(name, kinds) != "date"]
         columns |= _durations(book, reader, sheet.name, {place: columns[place] for place in timed})
-    except fastexcel.FastExcelError:
+    except BaseException as error:
+        # calamine panics on some damaged files, with an exception that cannot be imported.
+        if not isinstance(error, fastexcel.FastExcelError) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(
             "The workbook cannot be opened: it is damaged, has a password, or is another kind of file. "
             "Open it in a spreadsheet program and save it as .xlsx or CSV, with no password."

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 from xml.etree import ElementTree
@@ -15,11 +16,16 @@ from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from stepthree.reading.formats.books.markup import Book, Markup, check_extent
+from stepthree.records.errors import InputError
 
 _OLD_ERRORS = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 """calamine refuses a sheet that has any other."""
 _WORTH_PARSING = (b"mergeCell ", b'hidden="1', b'hidden="t', b' ht="0"', b' t="e"', b"<f", b":f>", b":f ")
+"""A sheet with none of these has no markup, and is spared the slow parser."""
+_UNPARSED = (ElementTree.ParseError, LookupError, TypeError, ValueError)
+"""openpyxl is stricter than calamine, which is left to say whether such a sheet is damaged."""
 _LEAST_ZEROS = 5
+"""If a sheet has this many formulas and all give 0, they were never calculated, whatever it declares."""
 
 
 class Xlsx(Book):
@@ -48,7 +54,9 @@ class Xlsx(Book):
             with self._archive.open(self._parts[sheet]) as part, warnings.catch_warnings(action="ignore"):
                 parser = _MarkupParser(part)
                 markup = parser.markup(self._awaits_calculation)
-        except (ElementTree.ParseError, KeyError, TypeError):
+        except InputError:
+            raise
+        except _UNPARSED:
             return None
         check_extent(parser.rows, parser.columns)
         if new_errors := set(markup.texts.values()) - _OLD_ERRORS:
@@ -56,8 +64,9 @@ class Xlsx(Book):
         return markup
 
     def number_format(self, sheet: str, row: int, column: int) -> str:
-        with warnings.catch_warnings(action="ignore"):
+        with suppress(*_UNPARSED), warnings.catch_warnings(action="ignore"):
             return str(self._styled[sheet].cell(row + 1, column + 1).number_format)
+        return super().number_format(sheet, row, column)
 
     @cached_property
     def _styled(self) -> Any:
@@ -88,6 +97,8 @@ class Xlsx(Book):
 
 class _MarkupParser(WorkSheetParser):  # type: ignore[misc]
     """openpyxl's parser of a sheet, spared the values, which take most of its time."""
+
+    row_counter: int
 
     def __init__(self, part: Any) -> None:
         super().__init__(part, [])
