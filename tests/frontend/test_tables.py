@@ -52,7 +52,6 @@ def test_hidden_rows_are_counted_and_uncalculated_formulas_are_asked_about(tab):
     tab.sees("read like the others: 10 rows")
     tab.sees('Row 1: "Spring examination"')
     tab.sees("21 formulas that the workbook never calculated")
-    tab.page.screenshot(path="/tmp/reading-lo/page.png", full_page=True)
     tab.page.select_option("[name=uncalculated]", "blank")
     tab.press("Read it again")
     tab.at("Check how the table was read")
