@@ -12,7 +12,7 @@ TOLERANCE = 1e-4
 """Processors round differently. Figures agree when they are this close, absolutely or in proportion."""
 SENTENCES = frozenset(
     {"reason", "sentence", "statement", "limits", "notes", "warnings", "description"}
-    | {"asks", "evidence", "meanwhile", "detail", "request"}
+    | {"asks", "evidence", "meanwhile", "detail", "request", "among"}
     | {"split.method", "sensitivity.label", "error_rates.tables"}
 )
 """The keys that hold the software's prose. Every other text is a code or the user's own, and is compared."""
