@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from stepthree.report.blocks import Formula
+from tests.service.freeze import thaw
 from tests.support.api import ADMIN, ok
 from tests.support.reports import members, pdf_text, squeezed
 from tests.support.server import Command, Server
@@ -144,6 +145,18 @@ def test_the_example_is_one_click_away_and_each_state_says_what_to_do(new_tab, t
             tab.at("has failed")
         tab.sees("Resume it to go on from where it stopped")
         expect(tab.page.locator(".notice.problem")).not_to_be_empty()
+
+
+def test_an_earlier_release_s_analysis_says_what_was_not_checked_and_runs_again(new_tab, tmp_path):
+    frozen = thaw(tmp_path)
+    with Server(frozen.data) as server:
+        stored = server.admin().read(f"/analyses/{frozen.finished}/findings.json")
+        tab = new_tab(server.url).sign_in(ADMIN)
+        tab.open(f"/analyses/{frozen.finished}", "0.1.0, which did not check for pools")
+        for sentence in (stored["reason"], *stored["data"]["limits"], stored["alternative"]["description"]):
+            tab.sees(sentence)
+        tab.press("Run again")
+        expect(tab.page.get_by_label("Score column")).to_have_value(stored["settings"]["roles"]["score"])
 
 
 def test_markup_and_formulas_stay_text(tab, api):

@@ -57,4 +57,5 @@ def qualifiers(findings: Findings) -> list[str]:
 def legends(findings: Findings, filing: Filing) -> list[str]:
     """What heads every page and sheet."""
     simulated = "SIMULATED DATA: NO REAL PERSON OR MODEL IS DESCRIBED" if findings.simulated else ""
-    return [" ".join(legend.split()) for legend in (filing.legend, simulated) if legend]
+    earlier = "BY AN EARLIER METHOD, WHICH LACKED CHECKS THAT CAN OVERTURN IT" if is_earlier(findings) else ""
+    return [" ".join(legend.split()) for legend in (filing.legend, simulated, earlier) if legend]

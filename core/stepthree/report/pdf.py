@@ -9,6 +9,7 @@ from stepthree.report.blocks import Block, Chart, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import build_sections, numbered_titles
 from stepthree.report.headline import legends
+from stepthree.report.labels import is_earlier
 from stepthree.report.numbers import Number
 from stepthree.report.shortening import LONGEST_LABEL, LONGEST_PARAGRAPH, shortened, shortened_table
 from stepthree.report.summary import summarize
@@ -31,12 +32,13 @@ def render_report(
     sections = build_sections(findings, filing, others)
     first_appendix = next(section for section in sections if section.appendix)
     name, created = shortened(_one_line(title), LONGEST_LABEL), filing.created
+    source = "and stored text" if is_earlier(findings) else "and text"
     document = {
         "title": name,
         "running_title": name if len(name) <= 42 else f"{name[:27]}…{name[-14:]}",
         "heading": "Report on Disparity"
         + ("" if is_step_one_only(findings) else " and Less Discriminatory Alternatives"),
-        "provenance": f"Measurements and text by Step Three {findings.version}, except where marked as a "
+        "provenance": f"Measurements {source} by Step Three {findings.version}, except where marked as a "
         "person's. It is no one's testimony until the expert signs it.",
         "filing": filing.model_dump(mode="json"),
         "created": [created.year, created.month, created.day],
