@@ -3,7 +3,7 @@
 from stepthree.records.alternatives import Alternative
 from stepthree.records.findings import Findings
 from stepthree.records.wording import quoted
-from stepthree.report.labels import gap_name, names_a_model, turns, within_pools
+from stepthree.report.labels import decision_gaps, gap_name, names_a_model, turns, within_pools
 from stepthree.report.numbers import count, decimal, people, percent, points
 from stepthree.report.step_one import is_cut_at_median, limited_to
 from stepthree.report.terms import tested_model
@@ -54,10 +54,9 @@ def describe_gain(findings: Findings, alternative: Alternative) -> str:
 
 def describe_gaps(findings: Findings) -> str:
     """The two models' gaps in decisions. Empty where they are not known."""
-    before = findings.contested and findings.contested.decision_gap
-    after = findings.alternative and findings.alternative.decision_gap
-    if before is None or after is None:
+    if (both := decision_gaps(findings)) is None:
         return ""
+    before, after = both
     name = tested_model(findings)
     gaps = (
         f"On the test rows{limited_to(findings)}, the {gap_name(findings)} is {points(abs(before))} "

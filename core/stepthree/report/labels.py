@@ -30,11 +30,18 @@ def gap_name(findings: Findings) -> str:
     return f"{'gap in selection rates' if decided else 'score gap'}{within_pools(findings)}"
 
 
+def decision_gaps(findings: Findings) -> tuple[float, float] | None:
+    """The contested model's and the tested model's, on the test rows."""
+    before, after = (
+        model.decision_gap if model else None for model in (findings.contested, findings.alternative)
+    )
+    return None if before is None or after is None else (before, after)
+
+
 def turns(findings: Findings) -> bool:
     """Whether the tested model puts the other group behind."""
-    before = findings.contested and findings.contested.decision_gap
-    after = findings.alternative and findings.alternative.decision_gap
-    return bool(before and after and before * after < 0)
+    before, after = decision_gaps(findings) or (0, 0)
+    return before * after < 0
 
 
 def declared_margin(findings: Findings) -> str:

@@ -43,6 +43,7 @@ class Summary:
 
     @property
     def blocks_after_lead(self) -> list[Block]:
+        terms: list[Block] = [Heading("Words used on this page"), " ".join(self.terms)] if self.terms else []
         return [
             Heading("What was found"),
             *self.found,
@@ -50,7 +51,7 @@ class Summary:
             *self.certainty,
             Heading("What it does not show"),
             Bullets(self.not_shown),
-            *([Heading("Words used on this page"), " ".join(self.terms)] if self.terms else []),
+            *terms,
         ]
 
 
