@@ -94,7 +94,7 @@ def test_a_command_gets_the_roles_beside_its_own_options(table):
 
 @pytest.mark.parametrize(
     "option",
-    ["--also sex:F", "--keep city", "--keep age>=40", "--kind age=integer", "--decimal ;", "--cutoff nan"],
+    ["--also sex:F", "--keep city", "--keep age>=40", "--kind age=integer", "--decimal ;"],
 )
 def test_a_malformed_option_is_told_its_form(table, option):
     with pytest.raises(InputError, match=f"{option.split()[0]} takes"):

@@ -167,10 +167,11 @@ def test_three_disparities_stand_apart_with_their_counts(shapes):
 def test_ratios_at_the_edges(shapes, own, other, ratio, too_few, expected):
     protected, reference = (GroupRate(label="g", selected=k, rows=n, rate=k / n) for k, n in (own, other))
     figures = {"protected": protected, "reference": reference, "impact_ratio": ratio, "too_few": too_few}
+    figures["highest"] = reference
     findings = shapes["step one"]
     findings = findings.model_copy(update={"disparity": findings.disparity.model_copy(update=figures)})
     row = rows(findings, "disparity")[1]
-    assert [*row[1:4], row[5]] == expected
+    assert [*row[1:4], row[-1]] == expected
     assert expected[2] in summarize(findings).found[0]
 
 
