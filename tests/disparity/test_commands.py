@@ -101,6 +101,12 @@ def test_a_malformed_option_is_told_its_form(table, option):
         run(disparity, table, *GROUPS, "--score", "score", *option.split())
 
 
+def test_a_cutoff_that_is_no_number_is_refused(table, stepthree):
+    result = stepthree("disparity", table, *GROUPS, "--score", "score", "--cutoff", "nan")
+    assert result.returncode == 2
+    assert "not a number" in result.stderr
+
+
 def test_preview_shows_how_each_column_was_read(table):
     lines = {line.split()[0]: line.split()[1:4] for line in run(preview, table).splitlines() if line}
     assert lines['"zip"'] == ["category", "0", "3"]
