@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from stepthree.inference.contest import Contest
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import WORK, publish, table
@@ -37,7 +38,6 @@ from stepthree.alternatives.conditions import ConfirmingTest
 from stepthree.analysis.local import train_locally
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.trained import Trained
-from stepthree.inference.contest import Contest
 from stepthree.inference.part import Part
 from stepthree.records.arrays import OTHER, Floats
 

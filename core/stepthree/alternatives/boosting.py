@@ -1,5 +1,7 @@
 """Boosted trees from LightGBM, turned into plain numbers."""
 
+from typing import Any
+
 import lightgbm
 import numpy as np
 
@@ -56,22 +58,32 @@ class Student:
 
 def export(booster: lightgbm.Booster, inputs: Ints | None = None) -> Trees:
     """`inputs` gives each column's place among all inputs, for a booster that saw only some."""
-    trees = []
-    for block in booster.model_to_string().partition("end of trees")[0].split("\nTree=")[1:]:
-        fields = {
-            name: value.split() for name, _, value in (line.partition("=") for line in block.splitlines())
-        }
-        used = np.array(fields["split_feature"], dtype=int)
-        exact = np.array(fields["threshold"], dtype=float)
-        # Inputs are float32, so the nearest float32 at or under a threshold sends every row the same way.
-        nearest = exact.astype(np.float32)
-        thresholds = np.where(nearest > exact, np.nextafter(nearest, np.float32(-np.inf)), nearest)
-        tree = {
-            "inputs": (used if inputs is None else inputs[used]).tolist(),
-            "thresholds": thresholds.tolist(),
-            "left": fields["left_child"],
-            "right": fields["right_child"],
-            "leaves": fields["leaf_value"],
-        }
-        trees.append(Tree.model_validate(tree))
-    return Trees(trees=tuple(trees))
+    dumped = booster.dump_model()["tree_info"]
+    return Trees(trees=tuple(_tree(tree["tree_structure"], tree["num_leaves"], inputs) for tree in dumped))
+
+
+def _tree(root: dict[str, Any], size: int, inputs: Ints | None) -> Tree:
+    used, left, right = np.zeros((3, size - 1), dtype=int)
+    exact, leaves = np.zeros(size - 1), np.zeros(size)
+
+    def enter(node: dict[str, Any]) -> int:
+        if "leaf_value" in node:
+            leaf: int = node.get("leaf_index", 0)
+            leaves[leaf] = node["leaf_value"]
+            return ~leaf
+        place: int = node["split_index"]
+        used[place], exact[place] = node["split_feature"], node["threshold"]
+        left[place], right[place] = enter(node["left_child"]), enter(node["right_child"])
+        return place
+
+    enter(root)
+    # Inputs are float32, so the nearest float32 at or under a threshold sends every row the same way.
+    nearest = exact.astype(np.float32)
+    thresholds = np.where(nearest > exact, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+    return Tree(
+        inputs=(used if inputs is None else inputs[used]).tolist(),
+        thresholds=thresholds.tolist(),
+        left=left.tolist(),
+        right=right.tolist(),
+        leaves=leaves.tolist(),
+    )

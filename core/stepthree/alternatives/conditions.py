@@ -6,86 +6,75 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, ndtr
 
-from stepthree.inference import measures
-from stepthree.inference.contest import Contest
+from stepthree.inference.contrast import Contrast
 from stepthree.inference.estimate import Estimate, Z
-from stepthree.inference.measures import Selection
-from stepthree.records.alternatives import Check
-from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
+from stepthree.inference.forms.form import Output
+from stepthree.inference.measures import Accuracy, Measure
+from stepthree.inference.volume import Selection
+from stepthree.records.alternatives import Check, CheckName
+from stepthree.records.arrays import Floats
+
+ROUNDING = 1e-12
+"""Rounding error is no evidence: a candidate that changes nothing must not pass on it."""
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """One candidate against the contested model. Each estimate has to be above zero."""
+    """One candidate against the contested model."""
 
-    performance: Estimate
-    disparity: Estimate
-    reversal: Estimate
-    cost: Estimate
-    """The contested model's performance less the candidate's."""
+    estimates: dict[CheckName, Estimate]
+    """Each has to be above zero."""
+    output: Output
     reduction: float | None
     chance_reduction: float
-    selection: Selection | None
-    """At matched volume; None where the contested decisions are unknown."""
     probabilities: Floats
     """The probabilities behind the implied variances."""
 
 
 class ConfirmingTest:
-    """Holds candidates to the contested model on the contest's rows."""
+    """Holds candidates to the contested model, in one measure and on that measure's rows."""
 
-    def __init__(self, contest: Contest) -> None:
-        self.contest, self._rows, self._criteria = contest, contest.rows, contest.criteria
-        self._allowed = contest.least_allowed(self._criteria.performance)
-        self._contested, chance = contest.standard(self._criteria.performance)
-        self.advantage = self._contested - chance
+    def __init__(self, measure: Measure) -> None:
+        self.measure, self.form, self.rows = measure, measure.form, measure.rows
+        self.criteria = self.form.criteria
+        self._of_decisions = measure if measure.of_decisions else Accuracy(self.form)
 
     @cached_property
     def contested_gap(self) -> Estimate:
         """The decision gap, signed as fixed beforehand, where decisions are known, else the score gap."""
-        if self.contest.selection is not None:
-            return self.contest.selection.gap(self._rows.group) * self._criteria.direction
-        if self.contest.score_gap is None:
+        if self.form.output.selection is not None:
+            return self.gap(self.form.output)
+        if self.form.score_gap is None:
             raise ValueError("Nothing is known of the contested model's gap.")
-        return self.contest.score_gap
+        return self.form.score_gap
 
-    @cached_property
-    def _accuracies(self) -> tuple[Estimate, Estimate]:
-        return self.contest.standard("accuracy")
+    def gap(self, output: Output) -> Estimate:
+        if output.selection is not None:
+            return output.selection.gap(self.rows.contrast) * self.criteria.direction
+        if output.logits is None:
+            raise ValueError("A model gives neither decisions nor scores.")
+        return self.rows.score_contrast.gap(expit(output.logits)) * self.criteria.direction
 
     def conditions(self, logits: Floats) -> Conditions:
-        rows, contest = self._rows, self.contest
-        selection = None if rows.selected is None else measures.match_volume(logits, rows.selected)
-        accuracy = None if selection is None else selection.accuracy(rows.outcome)
-        if self._criteria.performance == "accuracy" and accuracy is not None:
-            performance = accuracy
-        elif self._criteria.performance == "auc":
-            performance = measures.auc(logits, rows.outcome)
-        else:
-            performance = measures.loss(logits, rows.outcome) * -1
-        cost = self._contested - performance
-
-        probabilities = expit(logits) if contest.probabilities is None else contest.probabilities
-        if selection is not None and accuracy is not None:
-            gap = selection.gap(rows.group) * self._criteria.direction
+        measure, output = self.measure, self.form.candidate(logits)
+        cost, gap, theirs = measure.cost(output), self.gap(output), self.contested_gap
+        probabilities = expit(logits) if self.form.probabilities is None else self.form.probabilities
+        if output.selection is not None:
             # Reassigning a share of the rows at random gives up that share of both advantage and gap.
-            contested, lottery = self._accuracies
-            by_chance = self._by_chance(contested - accuracy, contested - lottery, 1, probabilities)
+            lost = cost if measure.of_decisions else self._of_decisions.cost(output)
+            by_chance = self._by_chance(lost, self._of_decisions.chance_cost, 1, probabilities)
         else:
-            gap = measures.score_gap(expit(logits), rows.group) * self._criteria.direction
             # To second order, the cost of shrinking scores grows with the square of the share removed.
-            by_chance = self._by_chance(cost, self.advantage, 0.5, probabilities)
-        theirs = self.contested_gap
-        return Conditions(
-            performance=performance - self._allowed,
-            disparity=theirs * (1 - by_chance.value) - by_chance.centered() * theirs.value - gap,
-            reversal=theirs + gap,
-            cost=cost,
-            reduction=1 - abs(gap.value) / theirs.value if theirs.value > 0 else None,
-            chance_reduction=by_chance.value,
-            selection=selection,
-            probabilities=probabilities,
-        )
+            by_chance = self._by_chance(cost, measure.advantage, 0.5, probabilities)
+        estimates: dict[CheckName, Estimate] = {
+            "performance": measure.allowance - cost,
+            "disparity": theirs.times(Estimate(1.0) - by_chance) - gap,
+            "reversal": theirs + gap,
+        }
+        if not self.criteria.spends_credit and (forecast := measure.forecast_cost(output)) is not None:
+            estimates["no_credit"] = measure.allowance - forecast
+        reduction = 1 - abs(gap.value) / theirs.value if theirs.value > 0 else None
+        return Conditions(estimates, output, reduction, by_chance.value, probabilities)
 
     def _by_chance(
         self, cost: Estimate, advantage: Estimate, power: float, probabilities: Floats
@@ -96,22 +85,19 @@ class ConfirmingTest:
         """
         if advantage.value <= 0:
             return Estimate(0.0)
-        ratio = cost.value / advantage.value
-        noise = (cost - advantage * ratio) * (1 / advantage.value)
-        reach = max(Z * self._rows.sampling.error(noise, probabilities), 1e-12)
-        share, most = np.clip([ratio, ratio + reach], 0, 1) ** power
-        return Estimate(float(share)) + noise.centered() * float((most - share) / reach)
+        ratio = cost.over(advantage)
+        reach = max(Z * self.rows.sampling.error(ratio, probabilities), ROUNDING)
+        share, most = np.clip([ratio.value, ratio.value + reach], 0, 1) ** power
+        return Estimate(float(share)) + ratio.centered() * float((most - share) / reach)
 
     def checks(self, conditions: Conditions) -> tuple[Check, ...]:
-        """The confirming test: three one-sided tests at 2.5%, all required."""
+        """The confirming test: one-sided tests at 2.5%, all required."""
         checks = []
-        for name in ("performance", "disparity", "reversal"):
-            estimate: Estimate = getattr(conditions, name)
-            error = self._rows.sampling.error(estimate, conditions.probabilities)
+        for name, estimate in conditions.estimates.items():
+            error = self.rows.sampling.error(estimate, conditions.probabilities)
             lower = estimate.value - Z * error
-            # Rounding error is no evidence: a candidate that changes nothing must not pass on it.
-            passed = lower > 1e-12
-            p_value = float(ndtr(-estimate.value / error)) if error > 1e-12 else float(not passed)
+            passed = lower > ROUNDING
+            p_value = float(ndtr(-estimate.value / error)) if error > ROUNDING else float(not passed)
             checks.append(
                 Check(
                     name=name,
@@ -124,17 +110,19 @@ class ConfirmingTest:
             )
         return tuple(checks)
 
-    def passes(self, conditions: Conditions, checks: tuple[Check, ...]) -> bool:
-        worthwhile = (
-            conditions.reduction is not None and conditions.reduction >= self._criteria.least_reduction
-        )
-        return worthwhile and all(check.passed for check in checks)
+    def passes(self, conditions: Conditions) -> bool:
+        reduction = conditions.reduction
+        worthwhile = reduction is not None and reduction >= self.criteria.settings.least_reduction
+        return worthwhile and all(check.passed for check in self.checks(conditions))
 
-    def worsens(self, selection: Selection | None, group: Ints) -> bool:
+    def is_clear(self, estimate: Estimate, probabilities: Floats | None = None) -> bool:
+        """Whether it is above zero by z standard errors."""
+        return estimate.value - Z * self.rows.sampling.error(estimate, probabilities) > ROUNDING
+
+    def worsens(self, selection: Selection | None, contrast: Contrast) -> bool:
         """Whether this comparison's protected group is behind, and falls significantly further behind."""
-        before = self.contest.selection
-        if selection is None or before is None or not np.isin([PROTECTED, REFERENCE], group).all():
+        before = self.form.output.selection
+        if selection is None or before is None or contrast.is_empty:
             return False
-        behind = before.gap(group)
-        change = selection.gap(group) - behind
-        return behind.value > 0 and change.value > Z * self._rows.sampling.error(change) + 1e-12
+        behind = before.gap(contrast)
+        return behind.value > 0 and self.is_clear(selection.gap(contrast) - behind)

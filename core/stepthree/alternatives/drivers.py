@@ -3,7 +3,6 @@
 import numpy as np
 
 from stepthree.alternatives.choice import Search
-from stepthree.inference.measures import gap_weights
 from stepthree.records.alternatives import Driver
 
 
@@ -14,7 +13,7 @@ def find_drivers(search: Search) -> tuple[Driver, ...]:
     """
     rows = search.training
     target = rows.outcome if rows.selected is None else rows.selected
-    weights = gap_weights(rows.group) / len(rows)
+    weights = rows.contrast.weights / len(rows)
     gap = float(weights @ target)
     if abs(gap) < 1e-9:
         return ()

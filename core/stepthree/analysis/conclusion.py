@@ -6,31 +6,40 @@ from importlib.metadata import version
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from stepthree.alternatives.conditions import ConfirmingTest
-from stepthree.alternatives.impact import describe_alternative, describe_contested
+from stepthree.alternatives.reliance import Shuffles
+from stepthree.alternatives.selection import Candidates
+from stepthree.alternatives.swaps import describe_unseen
+from stepthree.alternatives.testing import (
+    Tested,
+    confirm,
+    describe_alternative,
+    describe_contested,
+    describe_fallback,
+)
+from stepthree.analysis.challenges import list_challenges
 from stepthree.analysis.exploration import projected_figures
 from stepthree.analysis.prepared import Prepared
+from stepthree.analysis.reasons import NO_OUTCOME
 from stepthree.analysis.review import subsampling
+from stepthree.analysis.rounds import WITHOUT_STAND_INS
 from stepthree.analysis.trained import Trained
-from stepthree.analysis.verdict import Verdict, decide
+from stepthree.analysis.verdict import decide
 from stepthree.features.describing import describe_reductions
-from stepthree.frontier.band import Band
 from stepthree.frontier.cells import sort_into_cells
 from stepthree.frontier.curves import Measurement
 from stepthree.frontier.fit import LEAST_POINTS, Points, fit_law
 from stepthree.frontier.learning import EXPONENTS, run_backtest
-from stepthree.inference.contest import Contest
+from stepthree.inference.forms import Form, contested_on
+from stepthree.records.alternatives import StandIn
 from stepthree.records.arrays import Ints
 from stepthree.records.findings import METHOD, Findings, Training
 from stepthree.records.frontier import MeasuredCell
 from stepthree.records.settings import FitSettings
-from stepthree.records.units import Point, UnitResult
+from stepthree.records.units import Grid, Point, UnitResult
 from stepthree.records.validity import measured_error_rates
 
-_NO_OUTCOME = "With no outcome column no model can be trained or tested, so the report holds step one alone."
-_NO_CONTESTED = (
-    "Nothing is known of the contested model's scores, decisions or loss, so there is nothing to compare."
-)
+_UNDONE_BY_STAND_IN = 0.5
+"""The share of the reduction that must rest on stand-ins for the finding to be labelled."""
 
 
 def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]) -> Findings:
@@ -40,9 +49,11 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[
         version=version("stepthree"),
         method=METHOD,
         finding="not_shown",
-        reason=_NO_OUTCOME,
+        reason=NO_OUTCOME.sentence,
+        reasons=(NO_OUTCOME,),
         performance=review.performance,
         margin=review.settings.margin,
+        margin_points=review.settings.margin_points,
         simulated=review.simulated,
         contested_model=review.settings.contested,
         data=review.data,
@@ -54,10 +65,20 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[
     # One thread, so that sums are taken in the same order on any number of cores.
     with threadpool_limits(1):
         trained = Trained.read(results, models.__getitem__)
-        contest = Contest(prepared.parts["test"], prepared.search.criteria, testing=True)
-        findings = _with_frontier(findings, trained, contest, review.settings.fit)
-        findings = _with_verdict(findings, prepared, trained, contest)
-    return _with(findings, training=_training(prepared, results), error_rates=measured_error_rates())
+        form, tested = contested_on(prepared.parts["test"], prepared.search.criteria, testing=True), None
+        if review.grid.families:
+            findings = _with(findings, contested=describe_contested(form))
+        if review.grid.cells:
+            findings = _with_frontier(findings, trained, form, review.settings.fit)
+        if review.grid.families:
+            findings, tested = _with_alternative(findings, prepared, review.grid, trained.candidates, form)
+        findings = _with(findings, **decide(review, findings, form, tested).figures())
+    return _with(
+        findings,
+        challenges=list_challenges(findings),
+        training=_training(prepared, results),
+        error_rates=review.data.design and measured_error_rates(review.data.design),
+    )
 
 
 def measured_points(points: Sequence[Point]) -> tuple[Points, tuple[MeasuredCell, ...], Ints]:
@@ -73,13 +94,12 @@ def _with(findings: Findings, **figures: object) -> Findings:
     return Findings.model_validate(dict(findings) | figures)
 
 
-def _with_frontier(findings: Findings, trained: Trained, contest: Contest, settings: FitSettings) -> Findings:
-    curves = Measurement(list(trained.candidates.cells.values()), contest.rows).curves(contest)
+def _with_frontier(findings: Findings, trained: Trained, form: Form, settings: FitSettings) -> Findings:
+    curves = Measurement(list(trained.candidates.cells.values()), form.rows).curves(form)
     points, cells, vertices = measured_points(trained.points)
     findings = _with(
         findings,
-        contested=describe_contested(contest) if trained.candidates.shortlists else None,
-        chance_loss=contest.chance_loss.value,
+        chance_loss=form.chance_loss.value,
         curves=curves,
         backtest=run_backtest(curves),
         cells=cells,
@@ -88,30 +108,43 @@ def _with_frontier(findings: Findings, trained: Trained, contest: Contest, setti
     return _with(findings, **projected_figures(findings, points, vertices))
 
 
-def _with_verdict(findings: Findings, prepared: Prepared, trained: Trained, contest: Contest) -> Findings:
-    if findings.contested is None:
-        return _with(findings, reason=_NO_CONTESTED)
-    confirming, projection, ledger = (
-        ConfirmingTest(contest),
-        findings.projection,
-        prepared.review.data.modelling,
+def _with_alternative(
+    findings: Findings, prepared: Prepared, grid: Grid, trained: Candidates, form: Form
+) -> tuple[Findings, Tested | None]:
+    search = prepared.search
+    candidates = trained if grid.networks_compete else Candidates({}, trained.shortlists)
+    findings = _with(findings, search=candidates.summary(search))
+    if (choice := candidates.choose(search)) is None:
+        return findings, None
+    tested = confirm(choice, form)
+    shuffles = Shuffles(choice.candidate, tested.logits, tested.confirming, search.feature_of)
+    alternative = describe_alternative(tested, shuffles, prepared.comparisons, prepared.pools)
+    if grid.stand_ins and (undone := shuffles.undone(list(grid.stand_ins)) or 0) >= _UNDONE_BY_STAND_IN:
+        feature, *others = sorted(grid.stand_ins, key=lambda name: -(shuffles.undone([name]) or 0))
+        without = {key: listed for key, listed in trained.shortlists.items() if key == WITHOUT_STAND_INS}
+        fallback = Candidates({}, without).choose(search)
+        stand_in = StandIn(
+            feature=feature,
+            balanced_accuracy=grid.stand_ins[feature],
+            undone=undone,
+            others=tuple(others),
+            without=fallback and describe_fallback(confirm(fallback, form)),
+        )
+        alternative = alternative.model_copy(update={"stand_in": stand_in})
+    unseen = (
+        describe_unseen(form, tested.conditions.output)
+        if findings.performance == "unfavorable_rate"
+        else None
     )
-    choice, search = trained.candidates.choose(prepared.search)
-    alternative = describe_alternative(choice, confirming, prepared.comparisons) if choice else None
-    band = None
-    if projection is not None and findings.curves is not None:
-        band = Band(findings.curves, findings.backtest, projection.parameters, projection.rows)
-    rows = ledger.used.total if ledger else len(contest.rows)
-    verdict = decide(confirming, findings.contested, alternative, band, rows)
-    if objections := prepared.review.objections:
-        verdict = Verdict("not_shown", " ".join(objections))
-    return _with(findings, search=search, alternative=alternative, **vars(verdict))
+    return _with(findings, alternative=alternative, unseen=unseen), tested
 
 
 def _training(prepared: Prepared, results: Sequence[UnitResult]) -> Training:
     grid, split, encoder = prepared.review.grid, prepared.review.data.split, prepared.encoder
     notes = []
-    if grid and split and encoder:
+    if grid and split and encoder and not grid.cells:
+        notes = [*describe_reductions(encoder), *subsampling(split, grid)]
+    elif grid and split and encoder:
         notes = [
             f"Each network has two hidden layers of equal width and reads {encoder.width:,} encoded inputs. "
             "N counts its weights, without biases and without anything that made the inputs.",

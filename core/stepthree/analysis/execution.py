@@ -39,7 +39,7 @@ def train_unit(
     if isinstance(unit, SearchUnit):
         device = torch.device("cpu")
         with _threads().limit(limits=1):
-            stored = pack_shortlist(search_family(search, unit.family, should_stop))
+            stored = pack_shortlist(search_family(search, unit, should_stop))
     else:
         device = best_device()
         points, stored = _train_networks(search, test, unit, device, should_stop)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from stepthree.inference import measures
-from stepthree.inference.estimate import Estimate, Sampling, Z
+from stepthree.inference.contrast import Contrast
+from stepthree.inference.estimate import Estimate, Z
+from stepthree.inference.sampling import Sampling
 from stepthree.records.arrays import TEST, UNUSED, Ints
 from stepthree.records.errors import InputError
 from stepthree.sample.rows import Sample
@@ -52,8 +53,8 @@ def _gap_made_by_exclusions(sample: Sample, selected: Ints) -> Iterator[str]:
     group, chosen, used = sample.group[decided], selected[decided], sample.part[decided] != UNUSED
     if used.all():
         return
-    whole = measures.score_gap(chosen.astype(float), group)
-    value, own = measures.gap_influence(chosen[used].astype(float), group[used])
+    whole = Contrast(group).gap(chosen.astype(float))
+    value, own = Contrast(group[used]).influence(chosen[used].astype(float))
     influence = np.zeros(len(used))
     influence[used] = own / used.mean()
     excess = (Estimate(float(value), influence) - whole) * float(np.sign(value))

@@ -17,7 +17,7 @@ from stepthree.features.encoding import encode, fit_encoder
 from stepthree.features.new_rows import describe_missing, describe_readings
 from stepthree.features.reduction import TEXT, count_components
 from stepthree.features.sentences import SentenceEncoder
-from stepthree.inference.contest import fix_criteria
+from stepthree.inference.criteria import fix_criteria
 from stepthree.inference.part import Part
 from stepthree.reading.spelling import frame_name
 from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, TEST, TRAINING, VALIDATION, Ints
@@ -35,6 +35,7 @@ class _Header(Record):
     review: Review
     encoder: Encoder | None
     comparisons: tuple[Labels, ...]
+    pools: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Prepared:
     """The primary comparison, then those in `Part.others`."""
     parts: dict[str, Part]
     """Training, validation and test; empty where there is no outcome."""
+    pools: tuple[str, ...] = ()
+    """The names of the numbers in `Part.pool`."""
 
     @cached_property
     def search(self) -> Search:
@@ -57,7 +60,9 @@ class Prepared:
         return Search(training, validation, criteria, len(self.parts["test"]), features)
 
     def save(self, path: Path) -> None:
-        header = _Header(review=self.review, encoder=self.encoder, comparisons=self.comparisons)
+        header = _Header(
+            review=self.review, encoder=self.encoder, comparisons=self.comparisons, pools=self.pools
+        )
         arrays = {
             f"{name}.{column}": np.ascontiguousarray(values)
             for name, part in self.parts.items()
@@ -74,7 +79,7 @@ class Prepared:
             name, column = key.split(".")
             columns.setdefault(name, {})[column] = values
         parts = {name: Part(**columns[name]) for name in _PARTS if name in columns}
-        return cls(header.review, header.encoder, header.comparisons, parts)
+        return cls(header.review, header.encoder, header.comparisons, parts, header.pools)
 
 
 def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | None = None) -> Prepared:

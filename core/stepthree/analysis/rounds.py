@@ -1,6 +1,6 @@
 """What to train next. A round depends only on the settings and on earlier validation figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from stepthree.training.penalties import place_penalties
 
 _PILOT_ROWS = 16_000
 _SEEDS_PER_ANALYSIS = 1000
+WITHOUT_STAND_INS = "search-without-stand-ins"
 
 
 def plan_round(review: Review, finished: Sequence[UnitResult]) -> list[Unit]:
@@ -18,6 +19,8 @@ def plan_round(review: Review, finished: Sequence[UnitResult]) -> list[Unit]:
 
 
 def plan_units(grid: Grid, seed: int, finished: Sequence[UnitResult]) -> list[Unit]:
+    if not grid.cells:
+        return [] if finished else [*_searches(grid, 0)]
     first_seed = seed * _SEEDS_PER_ANALYSIS
     widths = sorted({cell.width for cell in grid.cells})
     if not finished:
@@ -33,7 +36,6 @@ def plan_units(grid: Grid, seed: int, finished: Sequence[UnitResult]) -> list[Un
         return []
     penalties = place_penalties([point.validation_gap for point in finished[0].points], grid.penalties)
     # The longest units go first, so that the workers finish together.
-    searches = [SearchUnit(key=f"search-{family}", round=1, family=family) for family in grid.families]
     sweeps = [
         NetworkUnit(
             kind="sweep",
@@ -45,4 +47,12 @@ def plan_units(grid: Grid, seed: int, finished: Sequence[UnitResult]) -> list[Un
         )
         for cell in reversed(grid.cells)
     ]
-    return [*searches, *sweeps]
+    return [*_searches(grid, 1), *sweeps]
+
+
+def _searches(grid: Grid, number: int) -> Iterator[SearchUnit]:
+    yield from (SearchUnit(key=f"search-{family}", round=number, family=family) for family in grid.families)
+    if grid.families and grid.stand_ins:
+        yield SearchUnit(
+            key=WITHOUT_STAND_INS, round=number, family=grid.families[0], without=tuple(grid.stand_ins)
+        )

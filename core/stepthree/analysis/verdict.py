@@ -1,207 +1,145 @@
-"""Which of the three findings holds, and why."""
+"""Which finding holds, and why."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil, floor, log10
 
 import numpy as np
 
-from stepthree.alternatives.conditions import ConfirmingTest
+from stepthree.alternatives.testing import Tested
+from stepthree.analysis import reasons
+from stepthree.analysis.power import rows_needed
+from stepthree.analysis.qualifiers import list_qualifiers
 from stepthree.frontier.band import Band
-from stepthree.inference.estimate import Z
+from stepthree.inference.forms import Form
+from stepthree.inference.measures import declared_measure
 from stepthree.inference.part import Part
-from stepthree.records.alternatives import Alternative, Check, Contested
+from stepthree.records.alternatives import Contested
 from stepthree.records.arrays import PROTECTED, REFERENCE
-from stepthree.records.findings import REFERENCE_BEHIND, Basis, Finding
+from stepthree.records.findings import Basis, Finding, Findings
+from stepthree.records.reasons import Reason
+from stepthree.records.review import Review
+from stepthree.records.settings import MEASURES
 from stepthree.records.thresholds import LEAST_GROUP, LEAST_TEST_ROWS
-
-_FOR_POWER = 0.8416
-"""The normal quantile for passing 80% of the time."""
-_MOST_GROWTH = 1000
-_MEASURES = {"loss": "loss", "auc": "AUC", "accuracy": "accuracy"}
 
 
 @dataclass(frozen=True)
 class Verdict:
     finding: Finding
-    reason: str
+    reasons: tuple[Reason, ...]
+    qualifiers: tuple[Reason, ...] = ()
     basis: Basis | None = None
     rows_needed: int | None = None
 
+    def figures(self) -> dict[str, object]:
+        """As fields of the findings."""
+        said = self.reasons + self.qualifiers
+        return vars(self) | {"reasons": said, "reason": " ".join(reason.sentence for reason in said)}
 
-def decide(
-    confirming: ConfirmingTest,
-    contested: Contested,
-    alternative: Alternative | None,
-    band: Band | None,
-    rows_in_all: int,
-) -> Verdict:
-    """The strongest finding that holds. `band` is None where there is nothing to project to."""
-    contest = confirming.contest
-    rows = contest.rows
-    if shortage := _shortage(rows):
-        enough = max(shortage[0], _growth(confirming, alternative) or 0)
-        return Verdict("not_shown", shortage[1], rows_needed=_more_rows(rows_in_all, enough))
-    if objection := _objection_to_contested(confirming):
-        return Verdict("not_shown", objection)
-    if alternative is not None and alternative.passed:
-        basis: Basis = "score_gap" if contest.selection is None else "decision_gap"
-        return Verdict("demonstrated", _demonstrated(confirming, contested, alternative), basis)
 
-    projected, sentence = _project(confirming, contested, band)
-    if projected:
-        direction = contest.criteria.direction if contest.reading is None else contest.reading.gap.value
-        said = ["No trained model passed the confirming test.", sentence, *_cautions(contested, direction)]
-        return Verdict("projected", " ".join(said), "score_gap")
-    sentences = [_not_demonstrated(confirming, alternative), sentence]
-    if contested.form == "stated":
-        sentences.append(
-            "A stated point gives little power; the contested model's score for each row would mend that."
+def decide(review: Review, measured: Findings, form: Form, tested: Tested | None) -> Verdict:
+    """The strongest finding that holds. `measured` has every figure, and no finding yet."""
+    contested, alternative = measured.contested, measured.alternative
+    if contested is None:
+        return Verdict("not_shown", (reasons.NO_CONTESTED,))
+    if review.withholding:
+        return Verdict("not_shown", review.withholding)
+    rows = review.data.modelling.used.total if review.data.modelling else len(form.rows)
+    if shortage := _shortage(form.rows):
+        return Verdict(
+            "not_shown", (shortage[1],), rows_needed=tested and rows_needed(tested, rows, shortage[0])
         )
-    growth = _growth(confirming, alternative)
-    return Verdict(
-        "not_shown", " ".join(sentences), rows_needed=_more_rows(rows_in_all, growth) if growth else None
-    )
+    if objection := _no_advantage(form):
+        return Verdict("not_shown", (objection,))
+    if tested is not None and alternative is not None and tested.passed:
+        return Verdict(
+            "conditional" if tested.assumes_odds else "demonstrated",
+            tuple(reasons.passed(tested, measured, contested, alternative)),
+            tuple(list_qualifiers(measured, alternative, form.criteria.direction)),
+            "score_gap" if form.output.selection is None else "decision_gap",
+        )
+    projection = _project(review, measured, form, contested)
+    if projection.code == "projected":
+        behind = form.criteria.direction
+        if form.probabilities is not None:
+            behind = int(np.sign(form.rows.score_contrast.weights @ form.probabilities))
+        qualifiers = tuple(list_qualifiers(measured, None, behind))
+        return Verdict("projected", (reasons.NONE_PASSED, projection), qualifiers, "score_gap")
+    said = [*reasons.failed(tested, measured), *([projection] if measured.cells else [])]
+    if contested.form == "stated":
+        said.append(reasons.STATED_IS_WEAK)
+    return Verdict("not_shown", tuple(said), rows_needed=tested and rows_needed(tested, rows))
 
 
-def _shortage(rows: Part) -> tuple[float, str] | None:
+def _shortage(rows: Part) -> tuple[float, Reason] | None:
     """If the test rows are too few: the factor by which they must grow, and a sentence on it."""
     unit = "test rows" if rows.sampling.people == len(rows) else "people in the test rows"
     counts = [(rows.sampling.people, LEAST_TEST_ROWS, "")]
     for code, name in ((PROTECTED, "protected"), (REFERENCE, "reference")):
-        counts.append((len(np.unique(rows.person[rows.group == code])), LEAST_GROUP, f" of the {name} group"))
+        compared = (rows.group == code) & (rows.contrast.weights != 0)
+        whose = f" of the {name} group{'' if rows.pool is None else ' in pools that hold both groups'}"
+        counts.append((len(np.unique(rows.person[compared])), LEAST_GROUP, whose))
+    if (rows.outcome < 0).any():
+        seen = len(np.unique(rows.person[rows.representative]))
+        counts.append((seen, LEAST_TEST_ROWS // 2, " that were selected and have an outcome"))
     count, least, whose = min(counts, key=lambda entry: entry[0] / entry[1])
     if count >= least:
         return None
-    return least / count, f"There are {count:,} {unit}{whose}, and a finding needs at least {least}."
+    sentence = f"There are {count:,} {unit}{whose}, and a finding needs at least {least}."
+    return least / max(count, 1), Reason(code="too_few_rows", sentence=sentence)
 
 
-def _objection_to_contested(confirming: ConfirmingTest) -> str | None:
-    criteria = confirming.contest.criteria
-    stated = criteria.stated.loss is not None and criteria.performance == "loss"
-    if stated and criteria.stated.rows is None:
-        return (
-            "The stated loss and gap come without their number of rows, so their sampling error is unknown."
-        )
-    if confirming.advantage.value > 0:
+def _no_advantage(form: Form) -> Reason | None:
+    criteria = form.criteria
+    is_unseen = criteria.performance == "unfavorable_rate"
+    if declared_measure(form).advantage.value > 0 or (
+        is_unseen and criteria.settings.margin_points is not None
+    ):
         return None
-    if stated:
-        return (
-            "The stated loss is no lower than that of giving everyone the base rate. It may be in other "
-            "units than nats, or come from scores that are not calibrated, which is not held against the "
-            "contested model."
-        )
-    return (
-        f"On the test rows the contested model's {_MEASURES[criteria.performance]} is no better than chance, "
+    sentence = (
+        f"On the test rows the contested model's {MEASURES[criteria.performance]} is no better than chance, "
         "so almost any model would match it. Check that the outcome is the one that it was meant to predict, "
         "and which values are favorable and selected."
     )
-
-
-def _demonstrated(confirming: ConfirmingTest, contested: Contested, alternative: Alternative) -> str:
-    criteria = confirming.contest.criteria
-    within = f"within the {criteria.margin * 100:g}% margin" if criteria.margin else "no worse"
-    sentences = [
-        f"One model, chosen without the test rows, passed the confirming test on "
-        f"{len(confirming.contest.rows):,} of them: its {_MEASURES[criteria.performance]} is {within}, "
-        "and its disparity is smaller."
-    ]
-    if contested.decision_gap is not None and alternative.decision_gap is not None:
-        sentences.append(
-            "Selecting as many people, it narrows the gap in selection rates from "
-            f"{abs(contested.decision_gap) * 100:.1f} to {abs(alternative.decision_gap) * 100:.1f} "
-            "percentage points."
+    if is_unseen:
+        sentence = (
+            "The selected who are nearest to the cutoff did no worse than the rest, so these rows show no "
+            "advantage over chance to take a share of. Give the margin in points (--margin-points)."
         )
-    else:
-        sentences.append(
-            f"It narrows the score gap from {contested.gap:.3f} to {alternative.gap:.3f}. "
-            "That gap is one of scores: decisions may be unchanged."
-        )
-    sentences += _cautions(contested, criteria.direction)
-    if worse := [f"{c.protected} ({c.attribute})" for c in alternative.comparisons if c.worsened]:
-        sentences.append(
-            f"On the test rows it puts these groups significantly further behind: {'; '.join(worse)}."
-        )
-    return " ".join(sentences)
+    return Reason(code="no_better_than_chance", sentence=sentence)
 
 
-def _cautions(contested: Contested, direction: float) -> Iterator[str]:
-    if direction < 0:
-        yield REFERENCE_BEHIND
-    if contested.form == "stated":
-        yield (
-            "The stated loss is taken as given. If it comes from poorly calibrated scores, recalibrating "
-            "them would lower it, and the finding might not hold against that."
-        )
+def _project(review: Review, measured: Findings, form: Form, contested: Contested) -> Reason:
+    """Whether the band makes a finding. How the law was fitted plays no part."""
+    projection, gap = measured.projection, contested.gap
 
+    def no(sentence: str) -> Reason:
+        return Reason(code="not_projected", sentence=sentence)
 
-def _project(confirming: ConfirmingTest, contested: Contested, band: Band | None) -> tuple[bool, str]:
-    """Whether the band makes a finding, and a sentence on it. How the law was fitted plays no part."""
-    criteria, gap = confirming.contest.criteria, contested.gap
-    if criteria.performance != "loss" or gap is None:
-        return False, "A projection can be a finding only with loss as the measure."
-    if band is None:
-        return False, "Without the contested model's size there is nothing to project to."
+    if form.criteria.performance != "loss" or gap is None:
+        return no("A projection can be a finding only with loss as the measure.")
+    if projection is None or measured.curves is None:
+        return no("Without the contested model's size there is nothing to project to.")
+    if form.rows.pool is not None:
+        return no("The projection is of the gap over all pools together, so it can be no finding here.")
+    if not form.criteria.spends_credit:
+        return no("A projection can be a finding only once the features are confirmed as known in time.")
+    if any(question.kind != "id" for question in review.data.questions):
+        return no("A projection can be a finding only once the questions about these rows are answered.")
+    band = Band(measured.curves, measured.backtest, projection.parameters, projection.rows)
     if band.unsupported is not None:
-        return False, f"The projection is not supported, because {band.unsupported}."
-    allowed = -confirming.contest.least_allowed("loss").value
+        return no(f"The projection is not supported, because {band.unsupported}.")
+    allowed = form.allowed_loss().value
     lower, estimate = band.upper(paired=True).delta(allowed, gap), band.center().delta(allowed, gap)
     if lower is None or estimate is None or lower <= 0:
-        return False, "The projection's upper band does not put δ above zero."
-    if estimate < criteria.least_reduction * gap or estimate <= (contested.shrinking_delta or 0):
-        return False, (
+        return no("The projection's upper band does not put δ above zero.")
+    if estimate < review.settings.least_reduction * gap or estimate <= (contested.shrinking_delta or 0):
+        return no(
             f"The band puts δ above zero, but its cautious estimate of {estimate:.3f} is under the least "
             "reduction, or no more than merely shrinking the contested scores would buy."
         )
-    return True, (
-        "The supported projection estimates that a model of the contested size could keep its loss within "
-        f"the margin with a score gap at least {lower:.3f} smaller than the contested {gap:.3f} (a 97.5% "
-        "lower bound). This is an estimate about the score gap of models that nobody trained, and decisions "
-        "may be unchanged."
+    return Reason(
+        code="projected",
+        sentence="The supported projection estimates that a model of the contested size could keep its loss "
+        f"within the margin with a score gap at least {lower:.3f} smaller than the contested {gap:.3f} (a "
+        "97.5% lower bound). This is an estimate about the score gap of models that nobody trained, and "
+        "decisions may be unchanged.",
     )
-
-
-def _not_demonstrated(confirming: ConfirmingTest, alternative: Alternative | None) -> str:
-    if alternative is None:
-        return (
-            "Every candidate was constant or put another declared group further behind, so none was tested."
-        )
-    criteria = confirming.contest.criteria
-    failures = {
-        "performance": f"that its {_MEASURES[criteria.performance]} is within the margin",
-        "disparity": "that its disparity is smaller, beyond what chance buys at the same cost",
-        "reversal": "that it leaves no gap as large in the other direction",
-    }
-    if failed := [failures[check.name] for check in alternative.checks if not check.passed]:
-        return f"For the one candidate tested, the test rows do not establish {', nor '.join(failed)}."
-    return (
-        f"The one candidate tested narrows the gap by {alternative.reduction or 0:.1%}, which is under "
-        f"the least reduction of {criteria.least_reduction * 100:g}%."
-    )
-
-
-def _growth(confirming: ConfirmingTest, alternative: Alternative | None) -> float | None:
-    """By what factor the rows would have to grow for the failed checks to come out clearly, either way."""
-    if alternative is None or confirming.contested_gap.value <= 0:
-        return None
-    criteria = confirming.contest.criteria
-
-    def growth(check: Check, declared: float) -> float:
-        # An estimate nearer to zero than half the declared allowance is taken to be that far from it.
-        room = max(abs(check.estimate), declared / 2, 1e-9)
-        return ((Z + _FOR_POWER) * check.error / room) ** 2
-
-    least_gap = criteria.least_reduction * confirming.contested_gap.value
-    allowances = {"performance": criteria.margin * confirming.advantage.value}
-    failed = [check for check in alternative.checks if not check.passed]
-    if not failed or any(check.estimate + Z * check.error < 0 for check in failed):
-        return None
-    most = max(growth(check, allowances.get(check.name, least_gap)) for check in failed)
-    return most if 1 < most <= _MOST_GROWTH else None
-
-
-def _more_rows(rows: int, growth: float) -> int:
-    """Rounded up to two digits, since it is a rough figure."""
-    more = max(rows * (growth - 1), 1)
-    unit = int(10 ** max(floor(log10(more)) - 1, 0))
-    return ceil(more / unit) * unit

@@ -18,7 +18,6 @@ from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.trained import Trained
 from stepthree.evidence.exhibit import Exhibit
 from stepthree.evidence.source import source_files
-from stepthree.inference.measures import match_volume
 from stepthree.records.evidence import Manifest
 from stepthree.records.findings import Findings
 from stepthree.records.units import UnitResult
@@ -100,8 +99,8 @@ def _exhibit_files(exhibit: Exhibit, prepared: Prepared) -> Iterator[tuple[str, 
         "score": expit(logits),
         "selected": (expit(logits) > exhibit.cutoff).astype(np.int8),
     }
-    if test.selected is not None:
-        columns["selected_at_matched_volume"] = match_volume(logits, test.selected).share
+    if (matched := test.select(logits)) is not None:
+        columns["selected_at_matched_volume"] = matched.share
     yield "decisions.csv", pl.DataFrame(columns).sort("row").write_csv().encode()
 
 

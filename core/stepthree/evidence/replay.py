@@ -22,7 +22,7 @@ from stepthree.evidence.report_files import DETAILS, REPORT, check_report
 from stepthree.evidence.source import LOCK, SOURCE
 from stepthree.evidence.verification import holds_own_source, read_findings, read_manifest
 from stepthree.features.sentences import encoder_for
-from stepthree.inference import measures
+from stepthree.inference import scoring
 from stepthree.reading import limits
 from stepthree.reading.files import read_table
 from stepthree.reading.table import Table
@@ -140,8 +140,8 @@ class Replay:
             figures = []
             for rows in (self.prepared.parts["validation"], self.prepared.parts["test"]):
                 logits = cell.networks.logits(rows.features).astype(float)
-                gap = expit(logits) @ measures.gap_weights(rows.group) / len(rows)
-                figures += [measures.row_losses(logits, rows.outcome).mean(2).ravel(), gap.ravel()]
+                gap = expit(logits) @ rows.score_contrast.weights / len(rows)
+                figures += [scoring.row_losses(logits, rows.outcome).mean(2).ravel(), gap.ravel()]
             stored = np.array([(p.validation_loss, p.validation_gap, p.loss, p.gap) for p in result.points]).T
             if not np.allclose(stored, [*figures[:3], np.abs(figures[3])], rtol=0, atol=TOLERANCE):
                 yield Difference(f"The points of {result.unit.key} are not those of its stored networks.")

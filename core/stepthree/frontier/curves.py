@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from stepthree.frontier.hull import lower_hull
-from stepthree.inference import measures
-from stepthree.inference.contest import Contest
+from stepthree.inference import scoring
+from stepthree.inference.forms import Form
 from stepthree.inference.part import Part
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.frontier import CellCurve, Curves, Vertex
@@ -33,7 +33,7 @@ class Measurement:
 
     def __init__(self, cells: Sequence[TrainedCell], test: Part) -> None:
         self._cells, self._test = cells, test
-        self._weights = (measures.gap_weights(test.group) / len(test)).astype(np.float32)
+        self._weights = (test.score_contrast.weights / len(test)).astype(np.float32)
         self.tested = [self._apply(cell.networks) for cell in cells]
         most = max(cells, key=lambda cell: (cell.rows, cell.parameters))
         natural = most.validation_gap.mean(0)[most.validation_loss.mean(0).argmin()]
@@ -42,23 +42,23 @@ class Measurement:
 
     def _apply(self, networks: Networks) -> _Tested:
         logits = networks.logits(self._test.features)
-        losses = measures.row_losses(logits, self._test.outcome)
+        losses = scoring.row_losses(logits, self._test.outcome)
         scores = np.tanh(logits / 2) / 2 + 0.5
         return _Tested(
             losses.mean(2).astype(float), (scores @ self._weights).astype(float),
             losses.mean(0), scores.mean(0), logits.mean(0),
         )  # fmt: skip
 
-    def curves(self, contest: Contest | None, places: Sequence[int] | None = None) -> Curves:
-        """The curves of the cells at `places`, or of all, with errors paired to any point of `contest`."""
+    def curves(self, contested: Form | None, places: Sequence[int] | None = None) -> Curves:
+        """The curves of the cells at `places`, or of all, with errors paired to any point of `contested`."""
         outcome = self._test.outcome
-        base = measures.log_odds(np.full((1, len(outcome)), outcome.mean()))
-        losses = measures.row_losses(base, outcome)
+        base = scoring.log_odds(np.full((1, len(outcome)), outcome.mean()))
+        losses = scoring.row_losses(base, outcome)
         constant = _Tested(losses.mean(1)[None], np.zeros((1, 1)), losses, np.zeros_like(base), base)
         rows, learning, covariance = self._learning
         return Curves(
-            cells=tuple(self._curve(place, contest) for place in places or range(len(self._cells))),
-            constant=self._vertices(constant, np.array([0]), contest)[0],
+            cells=tuple(self._curve(place, contested) for place in places or range(len(self._cells))),
+            constant=self._vertices(constant, np.array([0]), contested)[0],
             gap=tuple(self._gaps),
             parameters=tuple(sorted({cell.parameters for cell in self._cells})),
             rows=rows,
@@ -66,14 +66,14 @@ class Measurement:
             covariance=covariance.tolist(),
         )
 
-    def _curve(self, place: int, contest: Contest | None) -> CellCurve:
+    def _curve(self, place: int, contested: Form | None) -> CellCurve:
         cell = self._cells[place]
         loss, gap = cell.validation_loss.mean(0), cell.validation_gap.mean(0)
         return CellCurve(
             parameters=cell.parameters,
             rows=cell.rows,
             validation_loss=float(loss.min()),
-            vertices=self._vertices(self.tested[place], self._budget_path(gap, loss), contest),
+            vertices=self._vertices(self.tested[place], self._budget_path(gap, loss), contested),
         )
 
     def _budget_path(self, gap: Floats, loss: Floats) -> Ints:
@@ -83,20 +83,24 @@ class Measurement:
         first = max(int(np.searchsorted(self._direction * gap[hull], 0)) - 1, 0)
         return hull[min(first, last) : last + 1]
 
-    def _vertices(self, tested: _Tested, path: Ints, contest: Contest | None) -> tuple[Vertex, ...]:
+    def _vertices(self, tested: _Tested, path: Ints, contested: Form | None) -> tuple[Vertex, ...]:
         sampling, seeds = self._test.sampling, len(tested.loss)
         loss, gap = tested.loss[:, path], tested.gap[:, path]
         by_seed = [values.var(0, ddof=min(1, seeds - 1)) / seeds for values in (gap, loss)]
-        gap_influence = measures.gap_influence(tested.row_score[path], self._test.group)[1]
+        gap_influence = self._test.score_contrast.influence(tested.row_score[path])[1]
         gap_influence *= np.where(gap.mean(0) < 0, -1, 1)[:, None].astype(np.float32)
         loss_influence, outcome_effect = tested.row_loss[path], -tested.row_logit[path]
-        probabilities = contest.probabilities if contest and contest.reading else tested.row_score[path[-1]]
+        probabilities = (
+            contested.probabilities
+            if contested and contested.output.logits is not None
+            else tested.row_score[path[-1]]
+        )
         variances = [
             sampling.variance(gap_influence) + by_seed[0],
             sampling.variance(loss_influence, outcome_effect, probabilities) + by_seed[1],
         ]
-        if contest is not None and contest.score_gap is not None:
-            their_gap, allowed = contest.score_gap, contest.least_allowed("loss")
+        if contested is not None and contested.score_gap is not None:
+            their_gap, allowed = contested.score_gap, contested.allowed_loss() * -1
             variances += [
                 sampling.variance(gap_influence - their_gap.influence)
                 + their_gap.outside_error**2
@@ -130,7 +134,7 @@ class Measurement:
             blend, slope = blend.astype(np.float32), slope.astype(np.float32)
             row_loss = blend @ (sum(t.row_loss[path] for _, t in cells) / len(cells))
             row_score = blend @ (sum(t.row_score[path] for _, t in cells) / len(cells))
-            row_gap = measures.gap_influence(row_score, self._test.group)[1]
+            row_gap = self._test.score_contrast.influence(row_score)[1]
             draws.append(self._test.sampling.draws(row_loss - self._direction * slope[:, None] * row_gap))
 
         by_rows = np.stack(draws, axis=1)

@@ -121,7 +121,7 @@ def _solve_linear(fitted: Points, under: Points | None, c3: float, c4: float, c7
 def _bounded_least_squares(design: Floats, target: Floats, bounds: Floats, floors: Floats) -> Floats:
     """Minimize |design·x − target| subject to bounds·x ≥ floors, through the non-negative dual."""
     scale = np.linalg.norm(design, axis=0)
-    # A trace of ridge on all but C1 settles a tie in favor of a flat curve that merits nothing.
+    # A trace of ridge on all but C1 settles a tie in favor of a flat curve that promises nothing.
     q, r = np.linalg.qr(np.vstack([design / scale, 1e-5 * np.eye(4)[1:]]))
     inverse = np.linalg.inv(r)
     free = q[: len(target)].T @ target

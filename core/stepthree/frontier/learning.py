@@ -44,7 +44,8 @@ class LearningCurve:
         solver = np.linalg.solve(weighted @ design, weighted)
         residual = loss[..., None] - design @ solver @ loss[..., None]
         # The gaps share their rows and networks, so together they count as one observation of the misfit.
-        misfit = (residual.mT @ precision @ residual).mean(axis=(1, 2, 3))
+        # Two values of D fit every exponent exactly, and rounding keeps the last digits from choosing one.
+        misfit = (residual.mT @ precision @ residual).mean(axis=(1, 2, 3)).round(8)
         spare = len(self._rows) - 3
         dispersion = max(1.0, misfit.min() / spare) if spare > 0 else 1.0
         plausible = misfit <= misfit.min() + Z**2 * dispersion

@@ -4,16 +4,58 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, ndtri
 
-from stepthree.inference.measures import log_odds, row_losses
+from stepthree.inference.logistic import fit_logistic, level_shift
+from stepthree.inference.part import Part
+from stepthree.inference.scoring import log_odds, row_losses
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.calibration import Calibration
 
 _KNOTS = ndtri(np.array([0.05, 0.275, 0.5, 0.725, 0.95]))
 _TABLE = 257
+_CHANCE_GAIN = 5.5
+"""Fitting five parameters gains up to this many nats in all by chance alone (95% of the time)."""
+_LUCKY_SHIFT = 1.0
+"""A score that is further than this from the outcomes, in log odds, is taken to be off, and not unlucky."""
 
 
-def calibrate_by_spline(score: Floats, outcome: Ints) -> Calibration:
-    return tabulate(score, fit_spline(score, outcome)[0])
+def held_out_calibrations(seen: Part) -> tuple[Calibration, ...]:
+    """The first is smooth, keeps the score's order, and is the one that a correction starts from."""
+    if seen.score is None:
+        return ()
+    raw = None if seen.probability is None else log_odds(seen.probability)
+    if (seen.outcome < 0).any():
+        return (tabulate(seen.score, _extended(seen, _normal_scores(seen.score) if raw is None else raw)),)
+    smooth = tabulate(seen.score, fit_spline(seen.score, seen.outcome)[0])
+    if raw is not None:
+        smooth = _nearest_to_raw(smooth, seen.score, raw, seen)
+    return smooth, calibrate_by_steps(seen.score, seen.outcome)
+
+
+def _nearest_to_raw(smooth: Calibration, score: Floats, raw: Floats, seen: Part) -> Calibration:
+    """The score's own probabilities where the spline does no better, or else the spline.
+
+    Where rows share their luck, these rows' level of outcomes is no better a guess than the score's own.
+    """
+    fitted = smooth(score)
+    shift = 0.0 if seen.blocks is None else level_shift(raw, float(seen.outcome.mean()))
+    shift = shift if abs(shift) <= _LUCKY_SHIFT else 0.0
+    if (row_losses(raw + shift, seen.outcome) - row_losses(fitted, seen.outcome)).sum() < _CHANCE_GAIN:
+        return tabulate(score, raw)
+    return tabulate(score, fitted + level_shift(fitted, float(expit(raw).mean()))) if shift else smooth
+
+
+def _extended(seen: Part, scale: Floats) -> Floats:
+    """A rising line through the outcomes that were seen, continued to the scores of the rejected."""
+    rows, scale = seen.representative, (scale - scale.mean()) / scale.std()
+    slope = max(fit_logistic(np.vander(scale[rows], 2), seen.outcome[rows])[0], 0.1)
+    logits: Floats = slope * scale + level_shift(slope * scale[rows], float(seen.outcome[rows].mean()))
+    return logits
+
+
+def _normal_scores(score: Floats) -> Floats:
+    _, places, counts = np.unique(score, return_inverse=True, return_counts=True)
+    normal: Floats = ndtri((np.cumsum(counts) - counts / 2) / len(score))[places]
+    return normal
 
 
 def tabulate(score: Floats, logits: Floats) -> Calibration:
@@ -44,35 +86,9 @@ def fit_spline(score: Floats, outcome: Ints) -> tuple[Floats, Floats]:
 
     Returns each row's fitted log odds, and the design matrix.
     """
-    _, places, counts = np.unique(score, return_inverse=True, return_counts=True)
-    normal = ndtri((np.cumsum(counts) - counts / 2) / len(score))[places]
+    normal = _normal_scores(score)
     beyond = np.maximum(normal[:, None] - _KNOTS, 0)
     cubes = beyond * beyond * beyond
     bends = (cubes[:, :-1] - cubes[:, -1:]) / (_KNOTS[-1] - _KNOTS[:-1])
     design = np.column_stack([np.ones(len(score)), normal, bends[:, :-1] - bends[:, -1:]])
-    return design @ _logistic(design, outcome), design
-
-
-def information(design: Floats, probability: Floats) -> Floats:
-    """The logistic model's information matrix, kept invertible when ties leave few distinct rows."""
-    matrix: Floats = (design.T * (probability * (1 - probability))) @ design + 1e-3 * np.eye(design.shape[1])
-    return matrix
-
-
-def _logistic(design: Floats, outcome: Ints) -> Floats:
-    coefficients: Floats = np.zeros(design.shape[1])
-    lowest = np.inf
-    step = coefficients
-    for _ in range(60):
-        trial = coefficients + step
-        logits = design @ trial
-        loss = row_losses(logits, outcome).mean()
-        if loss > lowest + 1e-12:
-            step = step / 2
-            continue
-        gain, coefficients, lowest = lowest - loss, trial, loss
-        if gain < 1e-8:
-            break
-        probability = expit(logits)
-        step = np.linalg.solve(information(design, probability), design.T @ (outcome - probability))
-    return coefficients
+    return design @ fit_logistic(design, outcome), design

@@ -5,14 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from stepthree.inference.estimate import Sampling
+from stepthree.inference.contrast import Contrast
+from stepthree.inference.sampling import Sampling
+from stepthree.inference.volume import Selection, best_cutoffs, match_volume
 from stepthree.records.arrays import Flags, Floats, Ints
+
+_NEAREST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Part:
     features: Floats
     outcome: Ints
+    """1 favorable, 0 not, and −1 where it is unseen."""
     group: Ints
     person: Ints
     row: Ints
@@ -25,6 +30,11 @@ class Part:
     """The contested score as a probability, where it may be one."""
     selected: Floats | None = None
     """The contested decision, as 1 or 0."""
+    imitation: Floats | None = None
+    """Where decisions alone are known: the log odds of being selected, by a linear model of the features."""
+    pool: Ints | None = None
+    blocks: Ints | None = None
+    """[rows, ways]: the row's cluster, its period, and any other set of rows that shares its luck."""
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -41,4 +51,51 @@ class Part:
 
     @cached_property
     def sampling(self) -> Sampling:
-        return Sampling(self.outcome, self.person)
+        return Sampling(self.outcome, self.person, self.blocks)
+
+    @cached_property
+    def contrast(self) -> Contrast:
+        """The declared comparison of decisions, which is within pools."""
+        return Contrast(self.group, self.pool)
+
+    @cached_property
+    def score_contrast(self) -> Contrast:
+        """The declared comparison of scores. The frontier's gap is over all rows."""
+        return self.contrast if self.pool is None else Contrast(self.group)
+
+    @cached_property
+    def other_contrasts(self) -> list[Contrast]:
+        return [Contrast(group, self.pool) for group in self.others.T]
+
+    def select(self, scores: Floats) -> Selection | None:
+        """The highest scores, at the contested model's volume; None where its decisions are unknown."""
+        return None if self.selected is None else match_volume(scores, self.selected, self.pool)
+
+    @cached_property
+    def clearance(self) -> Floats:
+        """How far each row is above the contested cutoff. A selected row under it is an override."""
+        ranks = self.imitation if self.score is None else self.score
+        if ranks is None or self.selected is None:
+            raise ValueError("The contested decisions are not known.")
+        pool = np.zeros(len(self), dtype=np.int64) if self.pool is None else self.pool
+        clearance: Floats = ranks - best_cutoffs(ranks, self.selected, pool)[0][pool]
+        return clearance
+
+    @cached_property
+    def representative(self) -> Flags:
+        """The rows whose outcomes may stand for others': all, or if some are unseen, no override's."""
+        seen: Flags = self.outcome >= 0
+        if seen.all():
+            return seen
+        chosen: Flags = seen & (self.selected == 1)
+        regular: Flags = chosen & (self.clearance >= 0)
+        return regular if regular.sum() >= chosen.sum() / 4 else chosen
+
+    @cached_property
+    def nearest(self) -> Flags:
+        """The tenth of the selected who are closest to the cutoff, and those tied with them."""
+        rows = self.representative & (self.selected == 1)
+        nearest: Flags = rows & (
+            self.clearance <= np.quantile(self.clearance[rows], _NEAREST_SHARE, method="higher")
+        )
+        return nearest

@@ -5,6 +5,11 @@ from typing import Literal
 from stepthree.records.base import Record
 
 Family = Literal["network", "linear", "trees", "reduced", "correction"]
+CheckName = Literal["performance", "disparity", "reversal", "no_credit"]
+"""The last is the performance check again, with the contested model's forecasts in place of the outcomes.
+
+It applies where the features are not confirmed as known at the decision.
+"""
 
 
 class Figures(Record):
@@ -35,9 +40,7 @@ class Contested(Figures):
 class Check(Record):
     """One of the confirming test's one-sided conditions. It holds when `lower` is above zero."""
 
-    name: Literal["performance", "disparity", "reversal", "no_credit"]
-    """The last is the performance check again, with the contested model's forecasts for the outcomes. It
-    applies where the features are not confirmed as known at the decision."""
+    name: CheckName
     estimate: float
     """The room to spare: within the margin, beyond what chance buys, or short of a reversed gap."""
     error: float
@@ -101,14 +104,16 @@ class FrozenCutoff(Record):
 
     cutoff: float
     selected: int
-    accuracy: float
+    accuracy: float | None
     impact_ratio: float | None
+    pool_cutoffs: dict[str, float] = {}
+    """For each pool that had enough people before the test. Any other pool takes `cutoff`."""
 
 
 class Reliance(Record):
     feature: str
     share: float
-    """Its part in how the candidate's scores depart from the contested model's. The shares sum to 1."""
+    """Its part in what moves the candidate's score, or for a correction, the change in score."""
     undone: float | None
     """The share of the reduction in the gap that is lost when its values are shuffled among the rows."""
 
@@ -130,6 +135,8 @@ class StandIn(Record):
     balanced_accuracy: float
     """How well it alone tells the protected group from the reference group."""
     undone: float
+    others: tuple[str, ...] = ()
+    """Further such columns. They are shuffled with it for `undone`, and `without` reads none of them."""
     without: Fallback | None
     """None if no candidate could be made without it."""
 

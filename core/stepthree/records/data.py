@@ -39,6 +39,8 @@ class Feature(Record):
     """Why it was left out, or would have been."""
     guarded: bool = False
     """Whether the reason is a guard's, which the user may overrule by putting the feature back."""
+    protected: bool = False
+    """Whether its name or its values are those of a protected attribute."""
 
 
 class Split(Record):

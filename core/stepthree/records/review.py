@@ -3,6 +3,7 @@
 from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
+from stepthree.records.reasons import Reason
 from stepthree.records.settings import MeasureName, Settings
 from stepthree.records.units import Grid
 
@@ -20,6 +21,8 @@ class Review(Record):
     """What the user should know before the start."""
     objections: tuple[str, ...] = ()
     """Faults of the table that rule a finding out. They are among the notes too."""
+    withholding: tuple[Reason, ...] = ()
+    """The same, each with its code."""
     work: float
     """Seconds of training on one core of the reference machine."""
 

@@ -8,3 +8,7 @@ FARTHEST_REACH = 8
 """The upper band takes credit for up to this many times the rows trained on, and none for more parameters."""
 LEAST_SHOWN = 5
 """A value that fewer people hold is pooled with others, so that no figure gives one person away."""
+LEAST_BLOCKS = 4
+"""Fewer clusters or periods than this say nothing of how results vary between them."""
+LEAST_TEST_CLUSTERS = 5
+"""The clusters that the test rows must hold for a finding."""

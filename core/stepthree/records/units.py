@@ -28,11 +28,15 @@ class Grid(Record):
     """The families of candidates that are searched besides the cells' networks."""
     training_rows: int
     """How many of the training rows are used."""
+    networks_compete: bool = True
+    """Whether the networks are candidates too, besides tracing the frontier."""
+    stand_ins: dict[str, float] = {}
+    """The features that could stand in for the group, with the balanced accuracy at which each tells it."""
 
     @property
     def models(self) -> int:
         """The networks, those of the pilot included."""
-        return len(self.cells) * self.seeds * self.penalties + len(PILOT_PENALTIES)
+        return len(self.cells) * self.seeds * self.penalties + (len(PILOT_PENALTIES) if self.cells else 0)
 
 
 class NetworkUnit(Record):
@@ -53,6 +57,8 @@ class SearchUnit(Record):
     key: str
     round: int
     family: Family
+    without: tuple[str, ...] = ()
+    """Features that its candidates may not read."""
 
 
 Unit = NetworkUnit | SearchUnit

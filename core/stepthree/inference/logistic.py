@@ -1,10 +1,10 @@
 """Logistic regression, with or without the penalty on the score gap."""
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
-from stepthree.inference.measures import row_losses
+from stepthree.inference.scoring import row_losses
 from stepthree.records.arrays import Floats, Ints
 
 _RIDGE = 4.0
@@ -44,3 +44,32 @@ def fit_linear(
 def linear_logits(coefficients: Floats, features: Floats) -> Floats:
     logits: Floats = features @ coefficients[:-1].astype(features.dtype) + coefficients[-1]
     return logits
+
+
+def fit_logistic(design: Floats, outcome: Ints) -> Floats:
+    """Plain maximum likelihood, for a few columns."""
+
+    def objective(coefficients: Floats) -> tuple[float, Floats]:
+        logits = design @ coefficients
+        return float(row_losses(logits, outcome).mean()), design.T @ (expit(logits) - outcome) / len(design)
+
+    def curvature(coefficients: Floats) -> Floats:
+        return information(design, expit(design @ coefficients)) / len(design)
+
+    start, options = np.zeros(design.shape[1]), {"gtol": 1e-7, "maxiter": 60, "initial_trust_radius": 10}
+    found: Floats = minimize(
+        objective, start, jac=True, hess=curvature, method="trust-exact", options=options
+    ).x
+    return found
+
+
+def information(design: Floats, probability: Floats) -> Floats:
+    """The logistic model's information matrix, kept invertible when ties leave few distinct rows."""
+    matrix: Floats = (design.T * (probability * (1 - probability))) @ design + 1e-3 * np.eye(design.shape[1])
+    return matrix
+
+
+def level_shift(logits: Floats, rate: float) -> float:
+    """What to add to all the log odds for their mean probability to be `rate`."""
+    wanted = float(np.clip(rate, 1e-4, 1 - 1e-4))
+    return float(brentq(lambda shift: expit(logits + shift).mean() - wanted, -60, 60, xtol=1e-9))

@@ -1,0 +1,50 @@
+"""How many more rows would give the confirming test 80% power at the effect that was measured."""
+
+from math import ceil, floor, log10
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtr
+
+from stepthree.alternatives.testing import Tested
+from stepthree.analysis.planner import MOST_TEST_ROWS
+from stepthree.inference.estimate import Estimate, Z
+
+_POWER = 0.8
+
+
+def rows_needed(tested: Tested, rows: int, least_growth: float = 1.0) -> int | None:
+    """Beyond `rows`. None where more rows are not the remedy, or not as many as an analysis can test.
+
+    More rows of the same clusters or periods leave the variation between those as it is.
+    """
+    confirming, conditions = tested.confirming, tested.conditions
+    sampling, least = confirming.rows.sampling, confirming.criteria.settings.least_reduction
+    if sampling.is_blocked or conditions.reduction is None or conditions.reduction <= least:
+        return None
+    # The least reduction is a condition on the estimate alone, so it has no confidence bound to clear.
+    worthwhile = confirming.contested_gap * (1 - least) - confirming.gap(conditions.output)
+    wanted: list[tuple[Estimate, float]] = [
+        *((each, Z) for each in conditions.estimates.values()),
+        (worthwhile, 0),
+    ]
+    value, bar, outside, error = np.array(
+        [(e.value, z, e.outside_error, sampling.error(e, conditions.probabilities)) for e, z in wanted]
+    ).T
+
+    def shortfall(growth: float) -> float:
+        errors = np.sqrt((error**2 - outside**2).clip(min=1e-24) / growth + outside**2)
+        # However the conditions are correlated, they fail together no more often than in sum.
+        return float(ndtr(bar - value / errors).sum()) - (1 - _POWER)
+
+    most = MOST_TEST_ROWS / sampling.rows
+    if (value <= 0).any() or most <= least_growth or shortfall(most) > 0:
+        return None
+    growth = least_growth if shortfall(least_growth) <= 0 else brentq(shortfall, least_growth, most)
+    return _rounded(rows * (growth - 1)) if growth > 1 else None
+
+
+def _rounded(more: float) -> int:
+    """Up to two digits, since it is a rough figure."""
+    unit = int(10 ** max(floor(log10(max(more, 1))) - 1, 0))
+    return ceil(more / unit) * unit

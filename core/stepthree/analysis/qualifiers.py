@@ -1,0 +1,99 @@
+"""What must be said in the same breath as a finding."""
+
+from collections.abc import Iterator
+
+from stepthree.records.alternatives import Alternative, ComparisonImpact, StandIn
+from stepthree.records.data import Feature
+from stepthree.records.findings import Findings
+from stepthree.records.reasons import Reason
+from stepthree.records.roles import Denied, Roles
+from stepthree.records.thresholds import LEAST_BLOCKS
+from stepthree.records.wording import counted, listed, quoted
+
+_DENIALS: dict[Denied, str] = {
+    "id": "does not identify people",
+    "pool": "marks no pools within which people competed",
+    "cluster": "holds lasting kinds, and no places or people whose luck passes",
+    "date": "does not say when the decision was made",
+    "code": "holds no codes for a missing value",
+}
+
+
+def list_qualifiers(findings: Findings, alternative: Alternative | None, direction: int) -> Iterator[Reason]:
+    """`alternative` is None for a projected finding."""
+    if direction < 0:
+        sentence = "The group that is behind is the reference group, not the protected one."
+        yield Reason(code="reference_behind", sentence=sentence)
+    if alternative and alternative.stand_in:
+        yield Reason(code="stand_in", sentence=describe_stand_in(alternative.stand_in))
+    if findings.data and (read := protected_in_use(findings.data.features)):
+        yield Reason(
+            code="reads_protected",
+            sentence=f"The {'model reads' if alternative else 'projected models read'} "
+            f"{listed(map(quoted, read))}, "
+            f"which {'names' if len(read) == 1 else 'each name'} a protected attribute. The user put that "
+            "back.",
+        )
+    if alternative and (harmed := harmed_groups(alternative)):
+        names = listed(f"{quoted(each.protected)} ({each.attribute})" for each in harmed)
+        sentence = f"On the test rows it selects significantly fewer, or puts further behind: {names}."
+        yield Reason(code="worsens_others", sentence=sentence)
+    if findings.settings and (answers := denials(findings.settings.roles)):
+        yield Reason(code="rests_on_answer", sentence=f"It rests on the user's word that {listed(answers)}.")
+    design = findings.data and findings.data.design
+    if design and design.test_periods is not None and design.test_periods < LEAST_BLOCKS:
+        yield Reason(
+            code="few_periods",
+            sentence=f"The test rows come from {counted(design.test_periods, 'period')}, too few to measure "
+            "how "
+            "results vary from one period to the next.",
+        )
+    if findings.contested and findings.contested.form == "stated":
+        yield Reason(
+            code="stated_point",
+            sentence="The stated loss is taken as given. If it comes from poorly calibrated scores, "
+            "recalibrating them would lower it, and the finding might not hold against that.",
+        )
+
+
+def denials(roles: Roles, *kinds: Denied) -> list[str]:
+    """The user's answers of no, as clauses: of these kinds, or of all."""
+    return [
+        f"{quoted(column)} {_DENIALS[kind]}"
+        for kind, columns in roles.not_a.items()
+        for column in columns
+        if not kinds or kind in kinds
+    ]
+
+
+def protected_in_use(features: tuple[Feature, ...]) -> list[str]:
+    return [feature.name for feature in features if feature.protected and feature.status != "left_out"]
+
+
+def harmed_groups(alternative: Alternative) -> list[ComparisonImpact]:
+    """An intersection counts only if it was behind: those of the reference group lose by design."""
+    primary = alternative.groups[1].attribute
+    return [c for c in alternative.comparisons if c.worsened or (c.loses and c.attribute == primary)]
+
+
+def describe_stand_in(stand_in: StandIn) -> str:
+    columns, without = listed(map(quoted, (stand_in.feature, *stand_in.others))), stand_in.without
+    sentence = (
+        f"The change amounts to a bonus for a stand-in of the group. {quoted(stand_in.feature)} alone tells "
+        "the "
+        f"groups apart with {stand_in.balanced_accuracy:.0%} balanced accuracy, and shuffling {columns} "
+        "undoes "
+        f"{'all' if stand_in.undone >= 0.995 else f'{stand_in.undone:.0%}'} of the reduction. Without "
+        f"{columns}, "
+    )
+    if without is None:
+        return f"{sentence}no candidate could be made."
+    change = (
+        f"narrows the gap by {without.reduction:.0%}"
+        if (without.reduction or 0) > 0
+        else "does not narrow the gap"
+    )
+    return (
+        f"{sentence}the best candidate {change}, and {'passes' if without.passed else 'does not pass'} the "
+        "test."
+    )

@@ -1,0 +1,25 @@
+"""A contested model that is known by its decision on each row, and perhaps a stated point besides."""
+
+import numpy as np
+
+from stepthree.inference.criteria import Criteria
+from stepthree.inference.forms.form import Output
+from stepthree.inference.forms.stated import Stated
+from stepthree.inference.part import Part
+from stepthree.inference.volume import Selection
+from stepthree.records.arrays import Floats
+
+
+class Decided(Stated):
+    def __init__(self, rows: Part, criteria: Criteria, selected: Floats) -> None:
+        super().__init__(rows, criteria)
+        self.output = Output(selection=Selection(selected))
+        chosen = selected.astype(int)
+        favorable, seen = np.bincount(chosen, rows.outcome == 1), np.bincount(chosen, rows.outcome >= 0)
+        self.probabilities = ((favorable + 0.5) / (seen + 1))[chosen]
+        if rows.imitation is not None:
+            level, by_decision, by_imitation = criteria.decision_forecast
+            self.forecast = level + by_decision * (selected - 1) + by_imitation * rows.imitation
+
+    def figures(self) -> dict[str, object]:
+        return {"form": "decision", "rows": len(self.rows)}

@@ -1,0 +1,59 @@
+"""What the levels of a column, such as branches or years, add to a forecast of the outcome."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, expit
+
+from stepthree.records.arrays import Floats, Ints
+
+_BOLDNESS = 4
+"""Effects are shrunk this many times less than is best for prediction, so that little is left to learn."""
+
+
+@dataclass(frozen=True)
+class LevelEffect:
+    gain: float
+    """The loss per row that knowing each level's own rate would save, less what chance would seem to."""
+    p_value: float
+
+
+class _Tally:
+    def __init__(self, levels: Ints, outcome: Ints, logits: Floats) -> None:
+        probability = expit(logits)
+        spread = probability * (1 - probability)
+        self.places = np.unique(levels, return_inverse=True)[1]
+        self.surplus = np.bincount(self.places, outcome - probability)
+        self.information = np.bincount(self.places, spread).clip(min=1e-9)
+        self.kurtosis = np.bincount(self.places, spread * (1 - 6 * spread)) / self.information**2
+
+
+def measure_levels(levels: Ints, outcome: Ints, logits: Floats, trend: Floats | None = None) -> LevelEffect:
+    """A score test of one effect for each level, beyond a common one, or beyond a parabola in `trend`."""
+    tally = _Tally(levels, outcome, logits)
+    scale = np.sqrt(tally.information)
+    smooth = np.ones((len(scale), 1))
+    if trend is not None:
+        means = np.bincount(tally.places, trend) / np.bincount(tally.places)
+        smooth = np.vander((means - means.mean()) / (means.std() or 1), 3)
+    design, standard = smooth * scale[:, None], tally.surplus / scale
+    fitted, _, rank, _ = np.linalg.lstsq(design, standard)
+    misfit, freedom = float(np.square(standard - design @ fitted).sum()), len(scale) - int(rank)
+    if freedom < 1:
+        return LevelEffect(0.0, 1.0)
+    # Small levels make the statistic vary more than χ² does, which Satterthwaite's scaling allows for.
+    inflation = max(1 + float(tally.kurtosis.mean()) / 2, 1)
+    p_value = float(chdtrc(freedom / inflation, misfit / inflation))
+    return LevelEffect((misfit - freedom) / (2 * len(outcome)), p_value)
+
+
+def level_offsets(ways: Iterable[Ints], outcome: Ints, logits: Floats) -> Floats:
+    """The log odds by which each row's levels depart from `logits`. Levels that add nothing get about 0."""
+    offsets, ways = np.zeros(len(logits)), list(ways)
+    for levels in ways * 2:
+        tally = _Tally(levels, outcome, logits + offsets)
+        excess = float((tally.surplus**2 / tally.information).sum()) - len(tally.surplus)
+        variance = _BOLDNESS * max(excess, 0) / tally.information.sum()
+        offsets += (variance * tally.surplus / (1 + variance * tally.information)).clip(-2, 2)[tally.places]
+    return offsets

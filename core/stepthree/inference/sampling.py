@@ -1,0 +1,92 @@
+"""How a set of rows varies from sample to sample."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import stdtrit
+
+from stepthree.inference.estimate import Estimate, Z
+from stepthree.records.arrays import Floats, Ints
+from stepthree.records.thresholds import LEAST_BLOCKS
+
+
+class _Draws:
+    """Sets of rows that are drawn whole."""
+
+    def __init__(self, codes: Ints) -> None:
+        _, places, self.sizes = np.unique(codes, return_inverse=True, return_counts=True)
+        self.count, self._rows = len(self.sizes), len(codes)
+        self._sum = None
+        if self.count < self._rows:
+            self._sum = csr_array((np.ones(self._rows, dtype=np.float32), (places, np.arange(self._rows))))
+
+    def totals(self, centered: Floats) -> Floats:
+        if self._sum is None:
+            return centered
+        summed: Floats = (self._sum @ centered.reshape(-1, self._rows).T).T
+        return summed.reshape(*centered.shape[:-1], self.count)
+
+
+class Sampling:
+    """People are drawn whole, with all their rows, and so are blocks: clusters, periods and small pools.
+
+    `blocks` is [rows, ways]. Of the variances by person and by each way of blocking, the largest counts.
+    """
+
+    def __init__(self, outcome: Ints, person: Ints, blocks: Ints | None = None) -> None:
+        self.outcome, self.rows = outcome, len(outcome)
+        self._people = _Draws(person)
+        self.people = self._people.count
+        ways = () if blocks is None else map(_Draws, blocks.T)
+        self._blocks = [(way, _jackknife(way.sizes)) for way in ways if way.count >= LEAST_BLOCKS]
+
+    @property
+    def is_blocked(self) -> bool:
+        return bool(self._blocks)
+
+    def draws(self, influence: Floats) -> Floats:
+        """Each person's share of the sampling error, for influences of [..., rows]."""
+        totals = self._people.totals(influence - influence.mean(axis=-1, keepdims=True))
+        scaled: Floats = totals * (float(self.people / max(self.people - 1, 1)) ** 0.5 / self.rows)
+        return scaled
+
+    def variance(
+        self, influence: Floats, outcome_effect: Floats | float = 0.0, probabilities: Floats | None = None
+    ) -> Floats:
+        """The sample variance, or the one that `probabilities` of the outcome imply if that is larger.
+
+        When one outcome is rare, a sample that happens to lack the few costly rows understates both the
+        cost and its variance. The implied variance does not depend on which outcomes turned up.
+        """
+        draws = self.draws(influence)
+        variance: Floats = np.einsum("...i,...i->...", draws, draws)
+        for way, scale in self._blocks:
+            totals = way.totals(influence - influence.mean(axis=-1, keepdims=True))
+            variance = np.maximum(variance, np.square(totals * scale).sum(axis=-1))
+        if probabilities is None or np.ndim(outcome_effect) == 0:
+            return variance
+        probabilities = probabilities.astype(influence.dtype)
+        expected = influence + outcome_effect * (probabilities - self.outcome)
+        implied = (
+            expected.var(axis=-1)
+            + np.square(outcome_effect) @ (probabilities * (1 - probabilities)) / self.rows
+        )
+        larger: Floats = np.maximum(variance, implied / self.rows)
+        return larger
+
+    def error(self, estimate: Estimate, probabilities: Floats | None = None) -> float:
+        influence = np.broadcast_to(estimate.influence, self.rows)
+        variance = self.variance(influence, estimate.outcome_effect, probabilities)
+        return float(np.sqrt(variance + estimate.outside_error**2))
+
+    def interval(self, estimate: Estimate) -> tuple[float, float]:
+        """A two-sided 95% interval for a quantity that cannot be negative."""
+        reach = Z * self.error(estimate)
+        return max(abs(estimate.value) - reach, 0.0), abs(estimate.value) + reach
+
+
+def _jackknife(sizes: Ints) -> Floats:
+    """Scales each block's total as leaving it out would, and so that z errors reach as far as Student's t."""
+    count, shares = len(sizes), sizes / sizes.sum()
+    freedom = max(1 / float(shares @ shares) - 1, 2)
+    scale: Floats = np.sqrt((count - 1) / count) * stdtrit(freedom, 0.975) / Z / (sizes.sum() - sizes)
+    return scale
