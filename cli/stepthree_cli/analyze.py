@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from stepthree.records.settings import Settings
+from stepthree.records.wording import listed, quoted
 from stepthree_cli import options
 from stepthree_cli.inputs import CommandInputs, TextEncoderOption, with_inputs
 from stepthree_cli.options import analysis
@@ -134,6 +135,7 @@ def analyze(
     from rich.progress import Progress
 
     from stepthree.analysis.prepared import prepare
+    from stepthree.analysis.questions.asking import state_question
     from stepthree.analysis.review import Inputs
     from stepthree.analysis.timing import estimate_seconds
     from stepthree.api import run_prepared
@@ -149,8 +151,12 @@ def analyze(
         for f in review.data.features
         if f.status == "left_out" and (f.guarded or f.name in unasked)
     ]
+    asked = [state_question(question) for question in review.data.questions if not question.withholds]
+    if review.data.additions:
+        adding = listed(quoted(addition.feature) for addition in review.data.additions)
+        asked.append(f"The features that add most to the contested model are {adding}.")
     with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
-        units = len(review.grid.cells) + len(review.grid.families) + 2 if review.grid else 1
+        units = review.grid.units + 1 if review.grid else 1
         seconds = estimate_seconds(review.work, workers)
         bar = progress.add_task(f"Training (about {seconds:.0f} s)", total=units)
         findings = run_prepared(
@@ -160,7 +166,9 @@ def analyze(
             title=title,
             filing=caption,
             attachments={f"data/{role}/{path.name}": path for role, path in tables.items() if include_rows},
-            on_start=lambda: typer.echo("\n".join([*review.data.statement, *left_out, *review.notes, ""])),
+            on_start=lambda: typer.echo(
+                "\n".join([*review.data.statement, *left_out, *asked, *review.notes, ""])
+            ),
             on_result=lambda _: progress.advance(bar),
         )
         progress.advance(bar)

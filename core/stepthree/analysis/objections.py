@@ -6,25 +6,82 @@ import numpy as np
 import polars as pl
 
 from stepthree.inference.contrast import Contrast
-from stepthree.inference.estimate import Estimate, Z
+from stepthree.inference.estimate import Estimate, Z, mean_of
 from stepthree.inference.sampling import Sampling
+from stepthree.inference.scoring import entropy
 from stepthree.records.arrays import TEST, UNUSED, Ints
 from stepthree.records.errors import InputError
+from stepthree.records.reasons import Reason
+from stepthree.records.settings import Settings
 from stepthree.sample.rows import Sample
 
 
-def list_objections(sample: Sample) -> Iterator[str]:
+def list_objections(sample: Sample, settings: Settings) -> Iterator[Reason]:
     """Each rules a finding out. The analysis still runs, and measures what it can."""
-    if sample.outcome is None:
+    yield from sample.division.withholding
+    for sentence in _copied_rows(sample, sample.division.outcome):
+        yield Reason(code="repeated_rows", sentence=sentence)
+    if sample.selected is None:
+        yield from _stated_point(sample, settings)
+    elif not (sample.selected[sample.part != UNUSED] == 0).any():
+        yield Reason(
+            code="only_selected",
+            sentence="Every row was selected. A file of the selected alone can show no disparity in "
+            "selection, and no alternative: ask for the rejected applications too.",
+        )
+    else:
+        for sentence in _gap_made_by_exclusions(sample, sample.selected):
+            yield Reason(code="gap_from_exclusions", sentence=sentence)
+
+
+def _stated_point(sample: Sample, settings: Settings) -> Iterator[Reason]:
+    stated, design = settings.contested, sample.summary.design
+    if stated.loss is None:
         return
-    yield from _copied_rows(sample, sample.outcome)
-    if sample.selected is not None:
-        yield from _gap_made_by_exclusions(sample, sample.selected)
+    rows = sample.part == TEST if design and design.test_periods else sample.part != UNUSED
+    outcome = sample.division.outcome[rows]
+    rate = float(outcome.mean())
+    if stated.loss >= (chance := entropy(stated.base_rate or rate)):
+        raise InputError(
+            f"The stated loss of {stated.loss:g} is no better than the {chance:.4f} of giving everyone the "
+            "base rate. Is it in bits, or another measure than cross-entropy? Give it in nats "
+            "(--contested-loss), or leave the stated point out."
+        )
+    if stated.rows is None:
+        sentence = (
+            "The stated loss and gap come without their number of rows, so their sampling error is unknown."
+        )
+        yield Reason(code="no_stated_rows", sentence=sentence)
+    if stated.base_rate is None:
+        yield Reason(
+            code="no_base_rate",
+            sentence="The stated loss may come from other people or another period, and it can be compared "
+            "with these rows only if their base rates agree. Ask for the share of favorable outcomes in the "
+            "rows that it was measured on (--contested-base-rate).",
+        )
+    else:
+        ours = Sampling(outcome, sample.person[rows]).error(mean_of(outcome == 1))
+        if abs(stated.base_rate - rate) > Z * np.hypot(
+            ours, np.sqrt(rate * (1 - rate) / (stated.rows or np.inf))
+        ):
+            yield Reason(
+                code="other_base_rate",
+                sentence=f"The stated point has a base rate of {stated.base_rate:.1%}, and these rows have "
+                f"{rate:.1%}. That is further apart than chance allows, so its loss cannot be compared with "
+                "theirs. Ask for the contested model's score on these rows.",
+            )
+    if not settings.roles.features_known_at_decision:
+        yield Reason(
+            code="unconfirmed_features",
+            sentence="A stated point does not show whether a candidate owes its performance to a column "
+            "recorded after the decision. Confirm that every feature was known in time "
+            "(--features-known-at-decision).",
+        )
 
 
 def _copied_rows(sample: Sample, outcome: Ints) -> Iterator[str]:
     """Different people can look alike, but then their outcomes often differ. Those of copies never do."""
-    used = sample.part != UNUSED
+    used = (sample.part != UNUSED) & (outcome >= 0)
     rarer = outcome == int(outcome[used].mean() < 0.5)
     known = {"look": sample.features.hash_rows(), "group": sample.group, "score": sample.score}
     rows = pl.DataFrame(known | {"person": sample.person, "rarer": rarer}).filter(used)
@@ -53,8 +110,11 @@ def _gap_made_by_exclusions(sample: Sample, selected: Ints) -> Iterator[str]:
     group, chosen, used = sample.group[decided], selected[decided], sample.part[decided] != UNUSED
     if used.all():
         return
-    whole = Contrast(group).gap(chosen.astype(float))
-    value, own = Contrast(group[used]).influence(chosen[used].astype(float))
+    pool = None if sample.pools is None else sample.pools.codes[decided]
+    whole = Contrast(group, pool).gap(chosen.astype(float))
+    value, own = Contrast(group[used], None if pool is None else pool[used]).influence(
+        chosen[used].astype(float)
+    )
     influence = np.zeros(len(used))
     influence[used] = own / used.mean()
     excess = (Estimate(float(value), influence) - whole) * float(np.sign(value))
@@ -73,7 +133,9 @@ def refuse_backward_decision(sample: Sample) -> None:
     if sample.selected is None or sample.outcome is None:
         return
     rows = (sample.part != UNUSED) & (sample.part != TEST)
-    selected, outcome = sample.selected[rows] == 1, sample.outcome[rows]
+    selected, outcome = sample.selected[rows] == 1, sample.division.outcome[rows]
+    if (outcome < 0).any():
+        return
     if np.ptp(sample.selected[rows]) and np.corrcoef(selected, outcome)[0, 1] * len(outcome) ** 0.5 < -3:
         raise InputError(
             f"The decision runs the wrong way: the outcome is favorable for {outcome[selected].mean():.0%} "
@@ -83,10 +145,12 @@ def refuse_backward_decision(sample: Sample) -> None:
 
 
 def decisions_follow_score(sample: Sample) -> bool:
-    """Whether one cutoff on the score gives the decisions, up to ties."""
+    """Whether one cutoff on the score, in each pool, gives the decisions, up to ties."""
     if sample.score is None or sample.selected is None:
         return False
-    accepted, rejected = (
-        sample.score[(sample.selected == side) & (sample.part != UNUSED)] for side in (1, 0)
-    )
-    return bool(accepted.min(initial=np.inf) >= rejected.max(initial=-np.inf))
+    used = sample.part != UNUSED
+    pool = np.zeros(len(used), dtype=np.int64) if sample.pools is None else sample.pools.codes
+    highest = np.full(pool.max() + 1, -np.inf)
+    rejected, accepted = (used & (sample.selected == side) for side in (0, 1))
+    np.maximum.at(highest, pool[rejected], sample.score[rejected])
+    return bool((sample.score[accepted] >= highest[pool[accepted]]).all())

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from stepthree.analysis.timing import processor_seconds
+from stepthree.features.stand_ins import find_stand_ins
 from stepthree.records.alternatives import Family
+from stepthree.records.arrays import UNUSED
 from stepthree.records.settings import Settings
 from stepthree.records.units import Cell, Grid
+from stepthree.sample.rows import Sample
 from stepthree.training.recipe import count_parameters
 
 MOST_VALIDATION_ROWS = 20_000
@@ -56,6 +59,23 @@ def plan_grid(
     return fitting[-1] if fitting else grids[0]
 
 
+def fit_to_design(grid: Grid, sample: Sample, settings: Settings) -> Grid:
+    """Only a teacher can leave out the luck of blocks, aim at a gap within pools, or forgo credit.
+
+    Where the rejected have no outcomes, a loss says nothing of whom to select, so no frontier is measured.
+    """
+    if not grid.families:
+        return grid
+    is_unseen = bool((sample.division.outcome[sample.part != UNUSED] < 0).any())
+    changes: dict[str, object] = {
+        "stand_ins": find_stand_ins(sample),
+        "cells": () if is_unseen else grid.cells,
+    }
+    if is_unseen or sample.division.blocks or sample.pools or not settings.roles.features_known_at_decision:
+        changes |= {"families": grid.families[:1], "networks_compete": False}
+    return grid.model_copy(update=changes)
+
+
 def _grid(rung: _Rung, settings: Settings, inputs: int, training: int) -> Grid:
     # Only cells no larger than the contested model bear on it, so a small one gets narrower networks.
     widths, limit = rung.widths, settings.contested.parameters
@@ -79,6 +99,7 @@ def _grid(rung: _Rung, settings: Settings, inputs: int, training: int) -> Grid:
 
 
 def _families(settings: Settings) -> tuple[Family, ...]:
+    """The first is one that imitates a teacher."""
     if settings.roles.score is not None:
         return ("correction", "trees", "reduced", "linear")
     if settings.roles.decision is not None or settings.contested.loss is not None:

@@ -1,6 +1,6 @@
 """The encoded rows of an analysis, split into parts and stored as one file that every unit reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 from safetensors.numpy import load_file, save_file
+from threadpoolctl import threadpool_limits
 
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS
@@ -18,14 +19,16 @@ from stepthree.features.new_rows import describe_missing, describe_readings
 from stepthree.features.reduction import TEXT, count_components
 from stepthree.features.sentences import SentenceEncoder
 from stepthree.inference.criteria import fix_criteria
+from stepthree.inference.logistic import fit_linear, linear_logits
 from stepthree.inference.part import Part
 from stepthree.reading.spelling import frame_name
-from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, TEST, TRAINING, VALIDATION, Ints
+from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, TEST, TRAINING, VALIDATION, Flags, Ints
 from stepthree.records.base import Record
 from stepthree.records.encoder import Encoder
 from stepthree.records.errors import InputError
 from stepthree.records.review import Labels, Review
 from stepthree.records.settings import Settings
+from stepthree.records.thresholds import LEAST_SHOWN
 from stepthree.sample.rows import Sample
 
 _PARTS = ("training", "validation", "test")
@@ -87,24 +90,25 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
     review, sample = examine(inputs, settings)
     if review.grid is None or sample.outcome is None:
         return Prepared(review, None, (), {})
-    drawn = {}
+    drawn, outcome, blocks = {}, sample.division.outcome, sample.division.blocks
     limits = (review.grid.training_rows, MOST_VALIDATION_ROWS, MOST_TEST_ROWS)
     for name, code, most in zip(_PARTS, (TRAINING, VALIDATION, TEST), limits, strict=True):
-        rows = np.flatnonzero(sample.part == code)
-        drawn[name] = rows = rows[np.argsort(sample.draw[rows], kind="stable")[:most]]
-        if not (np.isin([PROTECTED, REFERENCE], sample.group[rows]).all() and np.ptp(sample.outcome[rows])):
+        drawn[name] = rows = sample.rows_in(code)[:most]
+        if not (
+            np.isin([PROTECTED, REFERENCE], sample.group[rows]).all() and np.isin([0, 1], outcome[rows]).all()
+        ):
             raise InputError(
                 f"One group or outcome is so rare that the {most:,} {name} rows drawn hold none of it. "
                 "Raise the effort, or filter the rows down to the groups that are compared."
             )
     encoder, features = _fit(inputs, settings, sample, np.concatenate([*drawn.values()]), sentences)
-    comparisons = _sides(sample)
+    comparisons = _sides(sample, drawn["test"])
     parts = {}
     for name, rows in drawn.items():
         sides = np.column_stack([side[rows] for side in comparisons.values()])
         parts[name] = Part(
             features=encode(encoder, features[rows]),
-            outcome=sample.outcome[rows],
+            outcome=outcome[rows],
             group=sample.group[rows],
             person=sample.person[rows],
             row=sample.row[rows],
@@ -112,16 +116,25 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
             score=None if sample.score is None else sample.score[rows],
             probability=None if sample.probability is None else sample.probability[rows],
             selected=None if sample.selected is None else sample.selected[rows].astype(float),
+            pool=None if sample.pools is None else sample.pools.codes[rows],
+            blocks=np.column_stack([way[rows] for way in blocks]) if blocks else None,
         )
-    return Prepared(review, encoder, tuple(comparisons), parts)
+    if sample.score is None and sample.selected is not None:
+        with threadpool_limits(1):
+            line = fit_linear(parts["training"].features, sample.selected[drawn["training"]])
+            parts = {
+                name: replace(part, imitation=linear_logits(line, part.features).astype(float))
+                for name, part in parts.items()
+            }
+    return Prepared(review, encoder, tuple(comparisons), parts, sample.pools.labels if sample.pools else ())
 
 
 def _fit(
     inputs: Inputs, settings: Settings, sample: Sample, used: Ints, sentences: SentenceEncoder | None
 ) -> tuple[Encoder, pl.DataFrame]:
     """The encoder, and the features that it takes."""
-    features, is_training = sample.features, sample.part == TRAINING
-    training, people = features.filter(is_training), sample.person[is_training]
+    features, rows = sample.features, sample.rows_in(TRAINING)
+    training, people = features[rows], sample.person[rows]
     readings = describe_readings(inputs.table, training, people)
     described = {"readings": readings, "missing": describe_missing(sample.roles, training)}
     if settings.text_encoding == "words" or TEXT not in features.dtypes:
@@ -130,7 +143,7 @@ def _fit(
         raise InputError("No sentence encoder is named. Name one, or read the text by its words.")
     counts = count_components(training)
     features = sentences.embed(features, used)
-    encoder = fit_encoder(features.filter(is_training), counts, people)
+    encoder = fit_encoder(features[rows], counts, people)
     reductions = tuple(
         reduction.model_copy(update={"kind": "sentences"})
         if training.schema[frame_name(reduction.feature)] == TEXT
@@ -141,12 +154,27 @@ def _fit(
     return encoder.model_copy(update=known), features
 
 
-def _sides(sample: Sample) -> dict[Labels, Ints]:
-    """Each row's side in every comparison, the primary one first."""
+def _sides(sample: Sample, tested: Ints) -> dict[Labels, Ints]:
+    """Each row's side in each comparison that exposes no tested person, the primary one first."""
+
+    def is_few(members: Flags) -> bool:
+        return len(np.unique(sample.person[tested[members[tested]]])) < LEAST_SHOWN
+
+    codes = (PROTECTED, REFERENCE, OTHER)
+    cells = [
+        (sample.group == own) & (further.group == other)
+        for further in sample.groupings[1:]
+        for own in codes
+        for other in codes
+    ]
+    exposed = any(cell[tested].any() and is_few(cell) for cell in cells)
+    attributes = {grouping.attribute for grouping in sample.groupings}
     declared = {(g.attribute, g.labels[PROTECTED], g.labels[REFERENCE]) for g in sample.groupings}
     sides: dict[Labels, Ints] = {}
     for attribute, (protected, own), (reference, other) in list_comparisons(sample.groupings):
         named = (attribute, protected, reference) in declared
+        if not named and (is_few(own) or (exposed and attribute not in attributes)):
+            continue
         labels = Labels(attribute=attribute, protected=protected, reference=reference, declared=named)
         sides[labels] = np.select([own, other], [PROTECTED, REFERENCE], OTHER).astype(np.int8)
     return sides

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from stepthree.analysis.objections import decisions_follow_score, list_objections, refuse_backward_decision
-from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS, plan_grid
+from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS, fit_to_design, plan_grid
+from stepthree.analysis.questions.asking import with_questions
 from stepthree.analysis.timing import processor_seconds
 from stepthree.disparity.step_one import measure_disparity
 from stepthree.features.choice import with_features
@@ -16,8 +17,9 @@ from stepthree.reading.table import Table
 from stepthree.records.arrays import TRAINING
 from stepthree.records.data import Split
 from stepthree.records.errors import InputError
+from stepthree.records.reasons import Reason
 from stepthree.records.review import Review
-from stepthree.records.settings import Performance, Settings
+from stepthree.records.settings import MeasureName, Performance, Settings
 from stepthree.records.thresholds import LEAST_TEST_ROWS
 from stepthree.records.units import Grid
 from stepthree.records.wording import quoted
@@ -39,31 +41,36 @@ def review(inputs: Inputs, settings: Settings) -> Review:
 
 
 def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
-    performance = _measure(settings)
+    performance: MeasureName = _measure(settings)
     if settings.text_encoding == "sentences" and not settings.roles.text:
         raise InputError(
             "A sentence encoder was chosen, but no column is marked as text. Mark one, or choose none."
         )
     sample = with_features(draw_sample(inputs.table, settings.roles, test=inputs.test, scores=inputs.scores))
-    split = sample.summary.split
+    sample = with_questions(sample, settings)
+    split, design = sample.summary.split, sample.summary.design
     grid = None
-    objections: tuple[str, ...] = ()
+    withholding: tuple[Reason, ...] = ()
     work, notes = 0.0, ["With no outcome column nothing is trained, and the report holds step one alone."]
-    if split is not None:
-        if settings.roles.decision is not None:
-            _check_decisions(sample, performance)
-        objections = tuple(list_objections(sample))
-        training = sample.features.filter(sample.part == TRAINING)
-        width = planned_width(training, sample.person[sample.part == TRAINING])
+    if split is not None and design is not None:
+        if design.outcomes != "seen":
+            performance = "unfavorable_rate"
+        _check_measure(sample, settings, performance)
+        withholding = tuple(list_objections(sample, settings))
+        rows = sample.rows_in(TRAINING)
+        training = sample.features[rows]
+        width = planned_width(training, sample.person[rows])
         columns = training.width + sum(count_components(training).values())
         held_out = min(split.validation.total, MOST_VALIDATION_ROWS), min(split.test.total, MOST_TEST_ROWS)
-        grid = plan_grid(settings, width, split.training.total, *held_out, columns)
+        grid = fit_to_design(
+            plan_grid(settings, width, split.training.total, *held_out, columns), sample, settings
+        )
         work = processor_seconds(grid, width, *held_out, columns)
         notes = [
-            *(f"No finding can be made. {objection}" for objection in objections),
+            *(f"No finding can be made. {reason.sentence}" for reason in withholding),
             *subsampling(split, grid),
             *_reductions(settings, training),
-            *_warnings(settings, split, work),
+            *_warnings(settings, split, grid, work),
         ]
     checked = Review(
         settings=settings,
@@ -73,7 +80,8 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         step_one=measure_disparity(sample),
         grid=grid,
         notes=tuple(notes),
-        objections=objections,
+        objections=tuple(reason.sentence for reason in withholding),
+        withholding=withholding,
         work=work,
     )
     return checked, sample
@@ -109,7 +117,9 @@ def _measure(settings: Settings) -> Performance:
                 "Both a score per row and a stated loss and gap describe the contested model. "
                 "Leave the stated figures out: they are measured from the scores."
             )
-        return settings.performance or ("loss" if roles.decision is None else "accuracy")
+        return settings.performance or (
+            "loss" if roles.decision is None and settings.margin_points is None else "accuracy"
+        )
     if roles.decision is not None:
         if settings.performance not in (None, "accuracy"):
             raise InputError(
@@ -122,27 +132,39 @@ def _measure(settings: Settings) -> Performance:
     return settings.performance or "loss"
 
 
-def _check_decisions(sample: Sample, performance: Performance) -> None:
+def _check_measure(sample: Sample, settings: Settings, performance: MeasureName) -> None:
+    if performance == "loss" and settings.margin_points is not None:
+        raise InputError(
+            "Loss has no percentage points. Give the margin as a share (--margin), or choose accuracy or "
+            "AUC as the measure."
+        )
+    if sample.pools is not None and sample.selected is None and settings.contested.loss is not None:
+        raise InputError(
+            "A stated gap is one over all pools together, so it cannot be compared within them. Name the "
+            "contested score or decision, or no pool."
+        )
+    if settings.roles.decision is None:
+        return
     refuse_backward_decision(sample)
-    if performance != "accuracy" and not decisions_follow_score(sample):
+    if performance in ("loss", "auc") and not decisions_follow_score(sample):
         raise InputError(
             "The decisions do not follow one cutoff on the score, so a model could match the score and still "
             "decide worse. Choose accuracy as the measure, or give a cutoff in place of the decision column."
         )
 
 
-def _warnings(settings: Settings, split: Split, work: float) -> list[str]:
+def _warnings(settings: Settings, split: Split, grid: Grid, work: float) -> list[str]:
     contested, roles = settings.contested, settings.roles
     conditions = {
         f"There are {split.test.total:,} test rows, and a finding needs at least {LEAST_TEST_ROWS}. "
-        "The frontier is measured all the same.": split.test.total < LEAST_TEST_ROWS,
+        "The analysis runs all the same.": split.test.total < LEAST_TEST_ROWS,
         "Nothing is known of the contested model's scores, decisions or loss, so only the frontier is "
         "measured.": (roles.score is None and roles.decision is None and contested.loss is None),
-        "The stated loss and gap come without their number of rows, so no finding can rest on them.": (
-            contested.loss is not None and contested.rows is None
+        "The odds declared for unseen outcomes play no part, since the rejected have outcomes here.": (
+            settings.unseen_odds is not None and bool(grid.cells)
         ),
         "Without the contested model's parameters or training rows, there is nothing to project to.": (
-            contested.parameters is None and contested.training_rows is None
+            contested.parameters is None and contested.training_rows is None and bool(grid.cells)
         ),
         f"The smallest sweep takes about {work:.0f} seconds of one core, which is over the time budget.": (
             settings.time_budget is not None and work > settings.time_budget

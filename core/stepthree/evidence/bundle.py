@@ -60,7 +60,10 @@ def _make_exhibit(
     return Exhibit(
         method=findings.method,
         name=alternative.name,
-        passed=findings.finding == "demonstrated",
+        passed=findings.finding in ("demonstrated", "conditional"),
+        unseen_odds=prepared.review.settings.unseen_odds if findings.finding == "conditional" else None,
+        pool=roles.pool,
+        pool_cutoffs=alternative.frozen.pool_cutoffs,
         cutoff=alternative.frozen.cutoff,
         contested_score=roles.score if alternative.reads_contested_score else None,
         lower_is_favorable=roles.lower_is_favorable,
@@ -94,10 +97,13 @@ def _exhibit_files(exhibit: Exhibit, prepared: Prepared) -> Iterator[tuple[str, 
     yield "alternative.json", exhibit.model_dump_json().encode()
     test = prepared.parts["test"]
     logits = exhibit.candidate.logits(test.features, test.score)
+    cutoffs = np.array([exhibit.pool_cutoffs.get(name, exhibit.cutoff) for name in prepared.pools])
     columns = {
         "row": test.row,
         "score": expit(logits),
-        "selected": (expit(logits) > exhibit.cutoff).astype(np.int8),
+        "selected": (expit(logits) > (exhibit.cutoff if test.pool is None else cutoffs[test.pool])).astype(
+            np.int8
+        ),
     }
     if (matched := test.select(logits)) is not None:
         columns["selected_at_matched_volume"] = matched.share

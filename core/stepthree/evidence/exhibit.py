@@ -14,12 +14,14 @@ from stepthree.features.encoding import encode
 from stepthree.features.new_rows import encodable_features
 from stepthree.features.sentences import encoder_for
 from stepthree.reading.files import read_like
+from stepthree.reading.spelling import fold
 from stepthree.reading.table import Table
 from stepthree.records.errors import InputError
 from stepthree.records.evidence import ExportedModel
 from stepthree.records.reading import ReadOptions
 from stepthree.records.releases import caution_about
-from stepthree.records.wording import quoted
+from stepthree.records.wording import counted, quoted
+from stepthree.sample.levels import level_names
 from stepthree.sample.missing import without_codes
 
 _AS_FOUND = ReadOptions()
@@ -77,6 +79,24 @@ class Exhibit(ExportedModel):
         scores = pl.Series(
             np.where(known, expit(self.candidate.logits(features, contested)), np.nan)
         ).fill_nan(None)
-        return pl.DataFrame(
-            {"row": np.arange(table.rows) + 1, "score": scores, "selected": scores > self.cutoff}
-        )
+        selected = scores > self._cutoffs(table, warn)
+        return pl.DataFrame({"row": np.arange(table.rows) + 1, "score": scores, "selected": selected})
+
+    def _cutoffs(self, table: Table, warn: Callable[[str], None]) -> pl.Series | float:
+        if not self.pool:
+            return self.cutoff
+        own = pl.repeat(None, table.rows, dtype=pl.Float64, eager=True)
+        if self.pool_cutoffs and all(map(table.find, self.pool)):
+            pools = fold(level_names([table.column(name).cells for name in self.pool]))
+            known = dict(
+                zip(fold(pl.Series(list(self.pool_cutoffs))), self.pool_cutoffs.values(), strict=True)
+            )
+            own = pools.replace_strict(known, default=None, return_dtype=pl.Float64)
+        if own.null_count():
+            warn(
+                "People compete within pools, and the model has no cutoff for the pool of "
+                f"{counted(own.null_count())}. "
+                "Those are held to the cutoff for all pools together: rank them by score within their pool "
+                "instead."
+            )
+        return own.fill_null(self.cutoff)

@@ -14,13 +14,13 @@ MIN_ROWS = 10
 """Fewer rows than this on one side are no evidence."""
 
 
-def levels(numbers: Floats, words: pl.Series) -> Ints:
+def levels(numbers: Floats, words: pl.Series, most: int = MAX_NUMBER_LEVELS) -> Ints:
     """A small integer for each row: 0 for a blank, then one per word and per number or band of numbers."""
     codes = words.rank("dense").fill_null(0).to_numpy().astype(np.int64)
     known = ~np.isnan(numbers)
     values, places = np.unique(numbers[known], return_inverse=True)
-    if len(values) > MAX_NUMBER_LEVELS:
-        bands = min(MAX_NUMBER_LEVELS, int(known.sum()) // 20)
+    if len(values) > most:
+        bands = min(most, int(known.sum()) // 20)
         edges = np.quantile(numbers[known], np.linspace(0, 1, bands + 1)[1:-1])
         places = np.searchsorted(edges, numbers[known])
     codes[known] = codes.max(initial=0) + 1 + places

@@ -8,15 +8,17 @@ import polars as pl
 
 from stepthree.features import guards, probes
 from stepthree.features.guards import Targets
+from stepthree.features.protected import names_protected
 from stepthree.features.reduction import as_text, is_reduced
 from stepthree.reading.spelling import fold, frame_name, spell
 from stepthree.reading.table import Column
 from stepthree.records.arrays import TRAINING, Flags
-from stepthree.records.data import Feature, sensitive_features
+from stepthree.records.data import Feature, FeatureCode
 from stepthree.records.declaration import columns_with_roles
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
 from stepthree.records.wording import listed, quoted
+from stepthree.sample.periods import calendar_times
 from stepthree.sample.rows import Sample
 from stepthree.sample.sources import Sources
 
@@ -36,8 +38,8 @@ def with_features(sample: Sample) -> Sample:
     """The sample with the columns that models may read. One that serves step one alone gets none."""
     if sample.outcome is None or sample.summary.split is None:
         return sample
-    features, frame = _choose(sample, Targets.of(sample, sample.outcome))
-    limits = (*sample.summary.limits, *feature_caveats(sample.roles, features))
+    features, frame = _choose(sample, Targets.of(sample))
+    limits = (*sample.summary.limits, *feature_caveats(features))
     summary = sample.summary.model_copy(update={"features": features, "limits": limits})
     return replace(sample, summary=summary, features=frame)
 
@@ -55,6 +57,11 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
         raise InputError(
             f"{quoted(name)} is {taken[name]}, so no model may read it. Remove it from the features."
         )
+    if sample.people.told_by == "found_id" and sample.people.column in put_back:
+        raise InputError(
+            f"{quoted(sample.people.column or '')} repeats like an id, and is taken as one. To put it back, "
+            "say that it is none (--not-a id:COL)."
+        )
     for name in sorted(put_back & excluded):
         raise InputError(f"{quoted(name)} is both excluded and put back. Choose one of the two.")
     for name in sorted(text & categorical):
@@ -66,6 +73,7 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
         marked: Marked = "text" if name in text else "categorical" if name in categorical else None
         if name in taken:
             continue
+        protected = names_protected(profile)
         if name in excluded:
             reason = "The user excluded it."
         elif chosen and name not in chosen | put_back | text:
@@ -75,7 +83,7 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
         elif profile.doubt and not marked:
             reason = _IN_DOUBT
         if reason:
-            features.append(Feature(name=name, status="left_out", reason=reason))
+            features.append(Feature(name=name, status="left_out", reason=reason, protected=protected))
             continue
         column = sample.column(name)
         if not marked:
@@ -86,22 +94,17 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
                 Feature(name=name, status="left_out", reason="It is the same in every training row.")
             )
             continue
-        seen = cells.gather(targets.rows)
-        reason = (
-            probes.suspicion(seen, targets) if is_reduced(seen) else guards.suspicion(name, seen, targets)
-        )
-        if profile.kind == "identifier" and not marked:
-            reason = "It was read as an identifier: it tells rows apart, and says nothing about a new one."
-        if reason and name not in put_back:
-            features.append(Feature(name=name, status="left_out", reason=reason, guarded=True))
-            continue
-        status = "put_back" if reason else "used"
+        code, reason = _guard(sample, column, cells.gather(targets.rows), targets, marked)
+        status: Literal["used", "left_out", "put_back"] = "used"
+        if reason:
+            status = "put_back" if name in put_back else "left_out"
         features.append(
-            Feature.model_validate(
-                {"name": name, "status": status, "reason": reason, "guarded": bool(reason)}
+            Feature(
+                name=name, status=status, reason=reason, guarded=bool(reason), code=code, protected=protected
             )
         )
-        columns[cells.name] = cells
+        if status != "left_out":
+            columns[cells.name] = cells
     if not columns:
         reasons = listed((f"{quoted(feature.name)} ({feature.reason})" for feature in features), most=5)
         raise InputError(
@@ -110,6 +113,31 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
             "to measure the disparity alone."
         )
     return tuple(features), pl.DataFrame(columns)
+
+
+def _guard(
+    sample: Sample, column: Column, seen: pl.Series, targets: Targets, marked: Marked
+) -> tuple[FeatureCode | None, str | None]:
+    """Why models may not read the column unless it is put back."""
+    if (column.profile.kind == "identifier" and not marked) or column.name == sample.people.column:
+        return (
+            "identifier",
+            "It was read as an identifier: it tells rows apart, and says nothing about a new one.",
+        )
+    if (
+        reason := probes.suspicion(seen, targets)
+        if is_reduced(seen)
+        else guards.suspicion(column.name, seen, targets)
+    ):
+        return "gives_away", reason
+    if names_protected(column.profile):
+        return "protected", "It names a protected attribute, so a model that read it would decide by that."
+    if calendar_times(column) is not None:
+        return (
+            "calendar_date",
+            "It is a calendar date: a model would learn which periods went well, and nobody knew that then.",
+        )
+    return None, None
 
 
 def _columns_with_roles(sources: Sources, roles: Roles) -> dict[str, str]:
@@ -148,19 +176,7 @@ def _is_constant(cells: pl.Series, training: Flags) -> bool:
     return first.n_unique() == 1 and cells.filter(training).n_unique() == 1
 
 
-def feature_caveats(roles: Roles, features: tuple[Feature, ...]) -> Iterator[str]:
-    if roles.features_known_at_decision:
-        yield "The user confirmed that every feature was known when the decision was made."
-    else:
-        yield (
-            "The user has not confirmed that every feature was known when the decision was made. "
-            "A feature recorded afterwards can make an alternative look better than any that was available."
-        )
+def feature_caveats(features: tuple[Feature, ...]) -> Iterator[str]:
     for feature in features:
         if feature.status == "put_back":
             yield f"The user put back {quoted(feature.name)}, which a guard left out. {feature.reason}"
-    if sensitive := sensitive_features(features):
-        yield (
-            f"The features include {listed(map(quoted, sensitive))}. Going by the name, such a column may be "
-            "a protected attribute, but no comparison declares it, so models are free to read it."
-        )

@@ -46,11 +46,9 @@ class Targets:
     selected: Ints | None
 
     @classmethod
-    def of(cls, sample: Sample, outcome: Ints) -> Self:
+    def of(cls, sample: Sample) -> Self:
         """A fixed random sample of training rows. One a person, or repeats would pass for a leak."""
-        rows = np.flatnonzero(sample.part == TRAINING)
-        _, first = np.unique(sample.draw[rows], return_index=True)
-        rows = np.sort(rows[first[:INSPECTED_ROWS]])
+        rows = sample.one_each(sample.rows_in(TRAINING))[:INSPECTED_ROWS]
         attributes = []
         for grouping in sample.groupings:
             cells = sample.column(grouping.attribute).cells.gather(rows)
@@ -58,7 +56,7 @@ class Targets:
             attributes.append(Attribute(grouping.attribute, grouping.group[rows], levels))
         score = None if sample.score is None else sample.score[rows]
         selected = None if sample.selected is None else sample.selected[rows]
-        return cls(rows, sample.roles, outcome[rows], tuple(attributes), score, selected)
+        return cls(rows, sample.roles, sample.division.outcome[rows], tuple(attributes), score, selected)
 
     def at(self, places: Ints) -> Self:
         return replace(

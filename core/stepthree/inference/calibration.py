@@ -1,6 +1,7 @@
 """Reading a score on any monotone scale as a probability."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, ndtri
 
@@ -9,6 +10,7 @@ from stepthree.inference.part import Part
 from stepthree.inference.scoring import log_odds, row_losses
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.calibration import Calibration
+from stepthree.records.thresholds import LEAST_SHOWN
 
 _KNOTS = ndtri(np.array([0.05, 0.275, 0.5, 0.725, 0.95]))
 _TABLE = 257
@@ -65,9 +67,12 @@ def tabulate(score: Floats, logits: Floats) -> Calibration:
     # Half of the table follows the ranks, and half the log odds, which move fastest in the tails.
     rising = isotonic_regression(logits[order]).x
     by_odds = np.searchsorted(rising, rising[0] + wanted * (rising[-1] - rising[0]))
-    places = np.union1d((wanted * (len(score) - 1)).astype(int), by_odds.clip(max=len(score) - 1))
-    scores, first = np.unique(score[order][places], return_index=True)
-    table = rising[places][first] + np.linspace(-1e-3, 1e-3, len(scores))
+    places = np.union1d((wanted * (len(score) - 1)).astype(int), by_odds)
+    # The table is exported, so each of its scores is the mean of several rows' and no one person's.
+    stretches = sliding_window_view(score[order], min(LEAST_SHOWN, len(score)))
+    stretches = stretches[(places - LEAST_SHOWN // 2).clip(0, len(stretches) - 1)]
+    scores = np.unique(stretches[:, 0] + (stretches - stretches[:, :1]).mean(axis=1))
+    table = np.interp(scores, score[order], rising) + np.linspace(-1e-3, 1e-3, len(scores))
     return Calibration(scores=tuple(scores), logits=tuple(table))
 
 

@@ -29,14 +29,12 @@ class _Tally:
         self.kurtosis = np.bincount(self.places, spread * (1 - 6 * spread)) / self.information**2
 
 
-def measure_levels(levels: Ints, outcome: Ints, logits: Floats, trend: Floats | None = None) -> LevelEffect:
-    """A score test of one effect for each level, beyond a common one, or beyond a parabola in `trend`."""
+def measure_levels(levels: Ints, outcome: Ints, logits: Floats, *, beyond_trend: bool = False) -> LevelEffect:
+    """A score test of one effect for each level, beyond a common one or a smooth curve through them."""
     tally = _Tally(levels, outcome, logits)
     scale = np.sqrt(tally.information)
-    smooth = np.ones((len(scale), 1))
-    if trend is not None:
-        means = np.bincount(tally.places, trend) / np.bincount(tally.places)
-        smooth = np.vander((means - means.mean()) / (means.std() or 1), 3)
+    waves = np.arange(1 + (np.clip(len(scale) // 4, 1, 8) if beyond_trend else 0))
+    smooth = np.cos(np.pi * np.outer((np.arange(len(scale)) + 0.5) / len(scale), waves))
     design, standard = smooth * scale[:, None], tally.surplus / scale
     fitted, _, rank, _ = np.linalg.lstsq(design, standard)
     misfit, freedom = float(np.square(standard - design @ fitted).sum()), len(scale) - int(rank)

@@ -1,15 +1,12 @@
 """What became of a table's rows and columns."""
 
-import re
 from typing import Literal
 
 from stepthree.records.base import Record
 from stepthree.records.design import Addition, Design, Question
 from stepthree.records.reading import Source
 
-_PROTECTED_NAME = re.compile(
-    r"(?<![a-z])(age|sex|gender|female|race|ethnicity|religion|disability|marital|minority|nationality)(?![a-z])"
-)
+FeatureCode = Literal["gives_away", "identifier", "calendar_date", "protected", "unanswered"]
 
 
 class RowCount(Record):
@@ -39,6 +36,8 @@ class Feature(Record):
     """Why it was left out, or would have been."""
     guarded: bool = False
     """Whether the reason is a guard's, which the user may overrule by putting the feature back."""
+    code: FeatureCode | None = None
+    """The kind of a guard's reason, or that a question about the column is open."""
     protected: bool = False
     """Whether its name or its values are those of a protected attribute."""
 
@@ -73,8 +72,3 @@ class DataSummary(Record):
     """Those that the rows raise and the user has not answered."""
     additions: tuple[Addition, ...] = ()
     """The features that add most to the contested model, largest first."""
-
-
-def sensitive_features(features: tuple[Feature, ...]) -> list[str]:
-    """Those in use that are named like a protected attribute."""
-    return [f.name for f in features if f.status != "left_out" and _PROTECTED_NAME.search(f.name.lower())]

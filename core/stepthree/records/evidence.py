@@ -33,8 +33,13 @@ class ExportedModel(Record):
     name: str
     passed: bool
     """Whether it passed its confirming test."""
+    unseen_odds: float | None = None
+    """G, if it passed only under that assumption about the unseen outcomes."""
     cutoff: float
     """A row is selected when its score is above this."""
+    pool: tuple[str, ...] = ()
+    pool_cutoffs: dict[str, float] = {}
+    """Where people compete within the values of the columns in `pool`: the cutoff for each that has one."""
     contested_score: str | None
     """The column of the contested score, for a correction of it."""
     lower_is_favorable: bool

@@ -17,9 +17,6 @@ from stepthree.records.validity import ErrorRates
 METHOD = 2
 """The method's version. Raise it with any change to what is found, and run `benchmarks/validity` again."""
 
-REFERENCE_BEHIND = "The group that is behind is the reference group, not the protected one."
-"""Part of a finding's reason, where it holds."""
-
 Finding = Literal["demonstrated", "conditional", "projected", "not_shown"]
 Basis = Literal["score_gap", "decision_gap"]
 

@@ -34,6 +34,11 @@ class Grid(Record):
     """The features that could stand in for the group, with the balanced accuracy at which each tells it."""
 
     @property
+    def units(self) -> int:
+        """The pilot, the cells and the searches."""
+        return bool(self.cells) + len(self.cells) + len(self.families) + bool(self.stand_ins)
+
+    @property
     def models(self) -> int:
         """The networks, those of the pilot included."""
         return len(self.cells) * self.seeds * self.penalties + (len(PILOT_PENALTIES) if self.cells else 0)

@@ -3,54 +3,50 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from stepthree.records.arrays import Ints
-from stepthree.records.roles import Roles
-from stepthree.records.wording import counted
+from stepthree.records.wording import counted, quoted
+from stepthree.sample.people import People
 from stepthree.sample.rows import Sample
 
 
 def with_caveats(sample: Sample) -> Sample:
-    limits = (
-        *sample.summary.limits,
-        *_row_caveats(sample.roles, sample.person, sample.outcome, sample.selected),
-    )
+    limits = (*sample.summary.limits, *_about_people(sample.people), *_about_outcomes(sample))
     return replace(sample, summary=sample.summary.model_copy(update={"limits": limits}))
 
 
-def _row_caveats(roles: Roles, person: Ints, outcome: Ints | None, selected: Ints | None) -> Iterator[str]:
+def _about_people(people: People) -> Iterator[str]:
     yield "Rows are unweighted: each counts once, and no sample weights are applied."
-    people = int(np.count_nonzero(np.bincount(person)))
-    if roles.id is None:
-        yield "No id column was named, so every row is treated as a different, independent person."
-    elif people < len(person):
+    if people.told_by == "rows":
+        yield "No id column was named, and none was found, so every row is treated as a different person."
+    elif people.repeat:
+        how = {
+            "found_id": f", going by {quoted(people.column or '')}",
+            "near_copies": ", going by how alike they are",
+        }
         yield (
-            f"The {len(person):,} rows belong to {people:,} people. Intervals of the impact ratio allow for "
-            "that. Counts are of rows, and step one's z and Fisher p assume independent rows, so they may "
-            "overstate the evidence."
+            f"The {len(people.codes):,} rows belong to {people.count:,} people{how.get(people.told_by, '')}. "
+            "Intervals of the impact ratio allow for that. Counts are of rows, and step one's z and Fisher p "
+            "assume independent rows, so they may overstate the evidence."
         )
-    if outcome is not None and selected is not None:
-        yield from _selective_outcomes(outcome[selected == 1], outcome[selected == 0])
 
 
-def _selective_outcomes(accepted: Ints, rejected: Ints) -> Iterator[str]:
-    consequence = (
-        "Models are compared only on people whose outcome was observed, which says little about how those "
-        "who were turned down would have done."
-    )
-    if not len(accepted):
+def _about_outcomes(sample: Sample) -> Iterator[str]:
+    design, outcome = sample.summary.design, sample.outcome
+    if design is None or outcome is None or design.outcomes == "seen":
         return
-    if not len(rejected):
-        yield f"Every row was selected, so the rejected are absent from these data. {consequence}"
-    elif (rejected < 0).mean() >= (accepted < 0).mean() + 0.1:
-        yield (
+    accepted, rejected = (outcome[sample.selected == side] for side in (1, 0))
+    if design.outcomes == "missing":
+        fault = (
             f"Outcomes are missing for the rejected: blank in {int((rejected < 0).sum()):,} of "
             f"{counted(len(rejected))} not selected, against {int((accepted < 0).sum()):,} of "
-            f"{len(accepted):,} selected. {consequence}"
+            f"{len(accepted):,} selected."
         )
-    elif len(known := rejected[rejected >= 0]) >= 30 and known.min() == known.max():
-        yield (
-            f"All {counted(len(known))} not selected have the same outcome. Outcomes may be missing for the "
-            "rejected and filled in by rule, in which case no comparison of performance can be relied on."
+    else:
+        fault = (
+            f"The outcomes of the {counted(len(rejected))} not selected seem to be filled in by rule, so "
+            "they "
+            "count as unseen."
         )
+    yield (
+        f"{fault} Models are compared on the unfavorable rate among the selected, and no frontier is "
+        "measured."
+    )

@@ -1,4 +1,4 @@
-"""Which rows belong to one person."""
+"""Which rows belong to one person, by an id that the user named or that the table holds."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -7,9 +7,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stepthree.records.arrays import Flags
+from stepthree.reading.spelling import spell
+from stepthree.reading.table import Column
+from stepthree.records.arrays import Flags, Ints
+from stepthree.records.declaration import columns_with_roles
 from stepthree.records.roles import Roles
+from stepthree.sample.names import denied, names_place, names_pool
 from stepthree.sample.sources import Sources
+
+_LEAST_PEOPLE = 50
+_MOST_ROWS_EACH = 100
+_SAME_GROUP = 0.9
+"""How far from chance to certainty rows with one value must agree in group, for it to pass for an id."""
 
 
 @dataclass(frozen=True)
@@ -20,14 +29,70 @@ class People:
     column: str | None = None
     ids: pl.Series | None = None
 
+    @property
+    def count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.codes)))
+
+    @property
+    def repeat(self) -> bool:
+        return self.count < len(self.codes)
+
     def among(self, rows: Flags) -> Self:
         return replace(self, codes=self.codes[rows], ids=None if self.ids is None else self.ids.filter(rows))
 
 
 def find_people(sources: Sources, roles: Roles) -> People:
-    rows = np.arange(sources.rows, dtype=np.int64)
-    if sources.ids is None:
-        return People(rows, "rows")
+    """A named id that never repeats may number applications, so the table is searched in that case too."""
+    people = People(np.arange(sources.rows, dtype=np.int64), "rows")
+    if sources.ids is not None:
+        people = People(_codes(sources.ids), "id", roles.id, sources.ids)
+    if people.repeat:
+        return people
+    taken = {sources.table.find(name) for name, _ in columns_with_roles(roles)} | denied(sources, roles, "id")
+    found = []
+    for profile in sources.table.preview.columns:
+        many = profile.distinct >= max(_LEAST_PEOPLE, sources.table.rows / _MOST_ROWS_EACH)
+        if not many or profile.kind not in ("identifier", "category", "number") or profile.name in taken:
+            continue
+        if sources.test is not None and sources.test.find(profile.name) is None:
+            continue
+        if _may_identify(column := sources.column(profile.name)):
+            ids = spell(column.cells)
+            candidate = People(_codes(ids), "found_id", profile.name, ids)
+            if candidate.repeat and _holds_people(column, candidate.codes, sources, roles):
+                found.append(candidate)
+    return min(found, key=lambda each: each.count, default=people)
+
+
+def _codes(ids: pl.Series) -> NDArray[np.int64]:
     first = pl.when(pl.col("id").is_null()).then("row").otherwise(pl.col("row").min().over("id"))
-    codes = pl.DataFrame({"id": sources.ids, "row": rows}).select(first).to_series().to_numpy()
-    return People(codes, "id", roles.id, sources.ids)
+    return pl.DataFrame({"id": ids, "row": np.arange(len(ids))}).select(first).to_series().to_numpy()
+
+
+def _may_identify(column: Column) -> bool:
+    """Amounts are no ids. Whole numbers may be, where they lie evenly over their range."""
+    if names_place(column.name) or names_pool(column.name):
+        return False
+    if column.profile.kind != "number":
+        return True
+    numbers = column.numbers().drop_nulls().to_numpy()
+    if not len(numbers) or (numbers % 1).any():
+        return False
+    quantiles = np.quantile(numbers, even := np.linspace(0, 1, 11))
+    return bool(np.abs(quantiles - quantiles[0] - even * np.ptp(numbers)).max() <= 0.15 * np.ptp(numbers))
+
+
+def _holds_people(column: Column, codes: Ints, sources: Sources, roles: Roles) -> bool:
+    """Whether rows that share a value are of one group. Beside a test table, even an identifier must show it,
+    since it may only number the rows of each file."""
+    if column.profile.kind == "identifier" and sources.test is None:
+        return True
+    attribute = sources.column(roles.group)
+    side = attribute.cells.rank("dense").fill_null(0).to_numpy()
+    if attribute.profile.kind == "number" and attribute.profile.distinct > 12:
+        side = (side > np.median(side)).astype(side.dtype)
+    later = codes != np.arange(len(codes))
+    chance = float(np.square(np.bincount(side) / len(side)).sum())
+    if later.sum() < max(20, 0.02 * len(codes)):
+        return False
+    return float((side == side[codes])[later].mean()) >= chance + _SAME_GROUP * (1 - chance)

@@ -7,13 +7,26 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stepthree.reading.table import Column
-from stepthree.records.arrays import Flags
+from stepthree.records.arrays import Flags, Ints
 from stepthree.records.data import DataSummary, Ledger
+from stepthree.records.reasons import Reason
 from stepthree.records.roles import Roles
 from stepthree.sample.groups import Grouping
 from stepthree.sample.levels import Levels
 from stepthree.sample.people import People
 from stepthree.sample.sources import Sources
+
+
+@dataclass(frozen=True)
+class Division:
+    order: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """All rows in a fixed random order, with each person's together, whatever their order in the file."""
+    outcome: Ints = field(default_factory=lambda: np.empty(0, np.int8))
+    """The outcomes that models may use: -1 too where one was filled in by rule."""
+    blocks: tuple[Ints, ...] = ()
+    """Each way in which rows share their luck, as a number for each row."""
+    withholding: tuple[Reason, ...] = ()
+    """Why no finding can rest on these rows."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class Sample:
     group: NDArray[np.int8]
     """PROTECTED, REFERENCE or OTHER."""
     part: NDArray[np.int8]
-    """TRAINING, VALIDATION or TEST; UNUSED where the outcome, score or decision is blank."""
+    """TRAINING, VALIDATION or TEST; UNUSED for the rows that the models' ledger excludes."""
     outcome: NDArray[np.int8] | None
     """1 favorable, 0 not, -1 blank."""
     score: NDArray[np.float64] | None
@@ -48,8 +61,8 @@ class Sample:
     """The account of the rows that the filters dropped."""
     blanks: dict[str, tuple[str, Flags]]
     """For "outcome", "score" and "decision", where named: the ledger's words for a blank, and those rows."""
-    draw: NDArray[np.uint64] = field(default_factory=lambda: np.empty(0, np.uint64))
-    """From the split, but independent of the part. Sorting by it gives nested subsamples of whole people."""
+    division: Division = field(default_factory=Division)
+    """Empty until `with_split` has divided the rows."""
     features: pl.DataFrame = field(default_factory=pl.DataFrame)
     """Empty until `with_features` has chosen them."""
 
@@ -57,6 +70,15 @@ class Sample:
     def person(self) -> NDArray[np.int64]:
         """Equal for the rows of one person."""
         return self.people.codes
+
+    def rows_in(self, *parts: int) -> Ints:
+        """In the split's own order, so that any beginning of them is a random subsample."""
+        order = self.division.order
+        return order[np.isin(self.part[order], parts)]
+
+    def one_each(self, rows: Ints) -> Ints:
+        """The first of each person's rows, of some that `rows_in` gave."""
+        return rows[np.diff(self.person[rows], prepend=-1) != 0]
 
     def column(self, name: str) -> Column:
         column = self.sources.column(name)

@@ -1,63 +1,60 @@
-"""The division into training, validation and test rows.
-
-The hash is written out here, and in docs/data.md, because it may never change: a library's own hash may
-differ from one version to the next, and a redrawn split is a second chance at a false finding.
-"""
-
-from dataclasses import dataclass
+"""The ways in which rows go to training, validation and test."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from stepthree.records.arrays import TEST, TRAINING, VALIDATION, Flags
+from stepthree.records.arrays import TEST, TRAINING, VALIDATION, Flags, Floats, Ints
+from stepthree.sample.keys import GOLDEN_GAMMA, Hashes, fnv1a, mix
+from stepthree.sample.levels import Levels
 
-Hashes = NDArray[np.uint64]
-
-_FNV_OFFSET, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
-_GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
-
-
-@dataclass(frozen=True)
-class Division:
-    part: NDArray[np.int8]
-    person: NDArray[np.int64]
-    draw: Hashes
+Parts = NDArray[np.int8]
 
 
-def divide(ids: pl.Series | None, rows: int, in_test_table: Flags | None = None) -> Division:
-    """Rows go 35/15/50 by their key; beside a test table, the others go 70/30."""
-    keys = "#" + pl.int_range(1, rows + 1, eager=True).cast(pl.String)
-    person = np.arange(rows, dtype=np.int64)
-    if ids is not None:
-        keys = ids.zip_with(ids.is_not_null(), keys)
-        people = pl.DataFrame({"id": ids, "row": person})
-        first = pl.when(pl.col("id").is_null()).then("row").otherwise(pl.col("row").min().over("id"))
-        person = people.select(first).to_series().to_numpy()
-    state = _fnv1a(keys) + _GOLDEN_GAMMA
-    bucket = _mix(state) % np.uint64(100)
-    if in_test_table is None:
-        part = np.select([bucket < 35, bucket < 50], [TRAINING, VALIDATION], TEST)
+def by_key(keys: Hashes, in_test: Flags | None = None) -> Parts:
+    """35/15/50; or where the test rows are given, the others 70/30."""
+    return _parts((mix(keys + GOLDEN_GAMMA) % np.uint64(100)).astype(float), in_test)
+
+
+def by_level(levels: Levels, used: Flags, in_test: Flags | None = None) -> Parts:
+    """Whole levels, in the order of their names' hashes, until each part has its share of the rows."""
+    order = np.argsort(mix(fnv1a(pl.Series(levels.labels)) + GOLDEN_GAMMA), kind="stable")
+    dealt = used if in_test is None else used & ~in_test
+    sizes = np.bincount(levels.codes[dealt], minlength=len(order))[order]
+    middles = np.empty(len(order))
+    middles[order] = 100 * (np.cumsum(sizes) - sizes / 2) / sizes.sum()
+    return _parts(middles[levels.codes], in_test)
+
+
+def later_half(times: Floats, used: Flags) -> Flags | None:
+    """The rows from the date on that comes nearest to halving them; None if all have one date."""
+    dates, counts = np.unique(times[used], return_counts=True)
+    if len(dates) < 2:
+        return None
+    return times >= dates[1:][np.abs(np.cumsum(counts)[:-1] - counts.sum() / 2).argmin()]
+
+
+def strays(part: Parts, person: Ints, order: Ints, test_is_fixed: bool) -> Flags:
+    """The rows that must go for nobody to be both tested and trained on. `order` holds the rows in use.
+
+    Each person stays on the side of their first row in `order`, or if the test rows are fixed, on theirs.
+    """
+    tested = np.zeros(person.max() + 1, dtype=bool)
+    if test_is_fixed:
+        tested[person[order[part[order] == TEST]]] = True
     else:
-        part = np.select([in_test_table, bucket < 70], [TEST, TRAINING], VALIDATION)
-    return Division(part.astype(np.int8), person, _mix(state + _GOLDEN_GAMMA))
+        people, first = np.unique(person[order], return_index=True)
+        tested[people] = part[order[first]] == TEST
+    stray: Flags = tested[person] != (part == TEST)
+    return stray
 
 
-def _fnv1a(keys: pl.Series) -> Hashes:
-    """64-bit FNV-1a of each key's UTF-8 bytes, one byte position at a time."""
-    data = np.frombuffer(keys.str.join("").item().encode(), dtype=np.uint8)
-    lengths = keys.str.len_bytes().to_numpy().astype(np.int64)
-    starts = np.cumsum(lengths) - lengths
-    hashes = np.full(len(keys), _FNV_OFFSET)
-    unfinished = np.arange(len(keys))
-    for position in range(int(lengths.max(initial=0))):
-        unfinished = unfinished[lengths[unfinished] > position]
-        hashes[unfinished] = (hashes[unfinished] ^ data[starts[unfinished] + position]) * _FNV_PRIME
-    return hashes
+def draw_order(person_keys: Hashes, row_keys: Hashes) -> Ints:
+    """Independent of the parts. Its beginnings are nested subsamples that keep a person's rows together."""
+    return np.lexsort((row_keys, mix(person_keys + GOLDEN_GAMMA + GOLDEN_GAMMA)))
 
 
-def _mix(state: Hashes) -> Hashes:
-    """SplitMix64's output function. FNV alone leaves neighbouring keys with related hashes."""
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+def _parts(percentile: Floats, in_test: Flags | None) -> Parts:
+    if in_test is None:
+        return np.select([percentile < 35, percentile < 50], [TRAINING, VALIDATION], TEST).astype(np.int8)
+    return np.select([in_test, percentile < 70], [TEST, TRAINING], VALIDATION).astype(np.int8)

@@ -1,0 +1,124 @@
+"""Puts the questions to a sample, and changes it so that no answer could overturn a finding."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from stepthree.analysis.questions.forecast import Forecast, forecast_outcomes
+from stepthree.analysis.questions.hindsight import find_luck, list_suspects
+from stepthree.analysis.questions.pools import find_pool
+from stepthree.features import association
+from stepthree.features.encoding import numbers_and_words
+from stepthree.features.reduction import is_reduced
+from stepthree.inference.luck import measure_levels
+from stepthree.reading.spelling import frame_name, user_name
+from stepthree.records.design import Addition, Design, Question, Shape
+from stepthree.records.reasons import Reason
+from stepthree.records.settings import Settings
+from stepthree.records.wording import quoted
+from stepthree.sample.rows import Sample
+
+_ADDITIONS_LISTED = 5
+_SHAPES: dict[str, Shape] = {"id": "repeats", "pool": "pools", "cluster": "clusters", "date": "time"}
+_UNANSWERED = "Its values may have had luck that would not last, and the question about it has no answer yet."
+
+
+def with_questions(sample: Sample, settings: Settings) -> Sample:
+    design, roles = sample.summary.design, sample.roles
+    if design is None:
+        return sample
+    questions = [*_about_id(sample), *filter(None, [find_pool(sample)])]
+    additions: tuple[Addition, ...] = ()
+    if roles.score or roles.decision or settings.contested.loss is not None:
+        suspects = list(list_suspects(sample))
+        sets = {frame_name(suspect.column) for suspect in suspects if not suspect.is_amount}
+        forecast = forecast_outcomes(sample, [name for name in sample.features.columns if name not in sets])
+        for question, levels in find_luck(sample, suspects, forecast):
+            sample, question = _without(sample, question)
+            sample = replace(
+                sample, division=replace(sample.division, blocks=(*sample.division.blocks, levels))
+            )
+            questions.append(question)
+        additions = _additions(sample, forecast if roles.score or roles.decision else None)
+    open_questions = (
+        Reason(code="open_question", sentence=state_question(q)) for q in questions if q.withholds
+    )
+    division = replace(sample.division, withholding=(*open_questions, *sample.division.withholding))
+    found = {
+        "questions": tuple(questions),
+        "additions": additions,
+        "design": _shapes(design, sample, settings, questions),
+    }
+    return replace(sample, summary=sample.summary.model_copy(update=found), division=division)
+
+
+def state_question(question: Question) -> str:
+    yes, no = shlex.quote(question.column), shlex.quote(f"{question.kind}:{question.column}")
+    answers = f"Answer with --{question.kind} {yes} or --not-a {no}."
+    return f"{question.asks} {question.evidence} {question.meanwhile} {answers}"
+
+
+def _about_id(sample: Sample) -> Iterator[Question]:
+    people = sample.people
+    if people.told_by == "found_id" and people.column is not None:
+        yield Question(
+            kind="id",
+            column=people.column,
+            asks=f"Does {quoted(people.column)} identify a person, who can appear more than once?",
+            evidence=f"{quoted(people.column)} has {people.count:,} values in {len(people.codes):,} rows.",
+            meanwhile="It is taken as the id: rows with one value stay in one part, and count as one person.",
+        )
+
+
+def _without(sample: Sample, question: Question) -> tuple[Sample, Question]:
+    key = frame_name(question.column)
+    if key not in sample.features.columns:
+        return sample, question
+    if sample.features.width == 1:
+        meanwhile = "It is the only feature, so until that is answered there is no finding."
+        return sample, question.model_copy(update={"meanwhile": meanwhile, "withholds": True})
+    left_out = {"status": "left_out", "reason": _UNANSWERED, "guarded": False, "code": "unanswered"}
+    features = tuple(
+        f.model_copy(update=left_out) if f.name == question.column else f for f in sample.summary.features
+    )
+    summary = sample.summary.model_copy(update={"features": features})
+    return replace(sample, summary=summary, features=sample.features.drop(key)), question
+
+
+def _additions(sample: Sample, forecast: Forecast | None) -> tuple[Addition, ...]:
+    """Of a stated point nothing is known by row, so each feature is then tried alone."""
+    scale = forecast or forecast_outcomes(sample, sample.features.columns)
+    base, additions = forecast or forecast_outcomes(sample, ()), []
+    for cells in sample.features.iter_columns():
+        if not is_reduced(cells):
+            levels = association.levels(*numbers_and_words(cells.gather(base.rows)), most=12)
+            effect = measure_levels(levels, base.outcome, base.logits)
+            if effect.p_value < 0.01:
+                additions.append(Addition(feature=user_name(cells.name), share=effect.gain / scale.advantage))
+    return tuple(sorted(additions, key=lambda addition: -addition.share)[:_ADDITIONS_LISTED])
+
+
+def _shapes(design: Design, sample: Sample, settings: Settings, questions: list[Question]) -> Design:
+    roles, is_unseen = sample.roles, design.outcomes != "seen"
+    named: dict[Shape, object] = {
+        "pools": roles.pool,
+        "time": roles.date,
+        "clusters": roles.cluster,
+        "repeats": design.people == "id" and sample.people.repeat,
+        "unseen": is_unseen and settings.unseen_odds,
+        "stated": settings.contested.loss is not None and not roles.decision,
+    }
+    found: list[Shape] = [_SHAPES[question.kind] for question in questions]
+    shown: dict[Shape, bool] = {
+        "repeats": design.people == "near_copies",
+        "unseen": is_unseen and not named["unseen"],
+    }
+    found += [shape for shape, is_shown in shown.items() if is_shown]
+    return design.model_copy(
+        update={
+            "named": tuple(shape for shape in named if named[shape]),
+            "found": tuple(np.unique(found).tolist()),
+        }
+    )

@@ -1,0 +1,158 @@
+"""Near-copies: rows so close to each other, and so alike in group and outcome, that they are one person.
+
+Which rows are linked depends on their other cells alone. Group and outcome only decide whether any are, and
+up to what distance: linking look-alikes by their outcomes would bias the test.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from stepthree.reading.table import Column
+from stepthree.records.arrays import Floats, Ints
+from stepthree.sample.keys import content_keys
+
+_MOST_COLUMNS = 40
+_DIMENSIONS = 10
+_QUERIES = 1_500
+_NEAR, _FAR = 24, 40
+"""A row's nearest neighbors may be its copies. The further ones show how alike mere look-alikes are."""
+_SURE = 5.0
+_LEAST_EXCESS = 0.1
+_UNLINKED_EXCESS = 0.06
+
+
+@dataclass(frozen=True)
+class Copies:
+    person: Ints | None = None
+    """Equal for linked rows; None where there are no copies beyond chance."""
+    unlinked: bool = False
+    """Whether nearest neighbors share their outcomes beyond chance even so."""
+
+
+def find_copies(columns: Iterable[Column], order: Ints, group: Ints, outcome: Ints) -> Copies:
+    """`order` is a random one that does not depend on the file's."""
+    axes = [
+        axis
+        for column, _ in zip(columns, range(_MOST_COLUMNS), strict=False)
+        if (axis := _axis(column, order)).std() > 0
+    ]
+    if not axes or len(order) < 5 * _FAR:
+        return Copies()
+    group, outcome = group[order], outcome[order]
+    labels = (3 * group.astype(np.int64) + outcome, group)
+    best = _Neighborhoods(axes, labels)
+    lasting = [axis for axis in axes if _repeats_with(axis, outcome)]
+    if best.is_suspect or lasting:
+        best = max(best, _Neighborhoods(lasting or axes, labels), key=lambda found: found.strength)
+        best = _without_changing_columns(best, labels)
+    linked = best.link()
+    unlinked = best.unlinked_excess(outcome, linked)
+    if linked is None:
+        return Copies(unlinked=unlinked)
+    person = np.empty_like(linked)
+    person[order] = linked
+    return Copies(person, unlinked)
+
+
+def _axis(column: Column, order: Ints) -> Floats:
+    """Each row's quantile in the column; for words, in the order of their hashes."""
+    values: Floats = (
+        (content_keys([column], len(order)) >> np.uint64(40)).astype(float)
+        if column.cells.dtype != pl.Float64
+        else column.cells.fill_null(strategy="min").fill_null(0).to_numpy()
+    )
+    values = values[order]
+    knots, counts = np.unique(values[:2_000], return_counts=True)
+    return np.interp(values, knots, (np.cumsum(counts) - counts / 2) / counts.sum())
+
+
+def _repeats_with(axis: Floats, outcome: Ints) -> bool:
+    """Whether rows that are next to each other in one column agree in outcome, more than close ones do."""
+    ranked = outcome[np.argsort(axis, kind="stable")]
+    excess = (ranked[:-_FAR] == ranked[1 : 1 - _FAR]) * 1.0 - (ranked[:-_FAR] == ranked[_FAR:])
+    return bool(excess.mean() > max(0.03, _SURE * excess.std() / np.sqrt(len(excess))))
+
+
+class _Neighborhoods:
+    """The neighbors of some rows, by these columns, and the distance within which they are copies."""
+
+    def __init__(self, axes: list[Floats], labels: tuple[Ints, ...]) -> None:
+        self.axes = axes
+        self._points = np.column_stack(axes)
+        if len(axes) > _DIMENSIONS:
+            basis = np.linalg.qr(np.random.default_rng(0).standard_normal((len(axes), _DIMENSIONS)))[0]
+            self._points = self._points @ basis
+        self._tree = KDTree(self._points, balanced_tree=False, compact_nodes=False)
+        self._asked = np.arange(min(_QUERIES, len(self._points)))
+        distances, others = self._tree.query(self._points[self._asked], _FAR + 1)
+        # Among equal rows, a row need not be its own first neighbor.
+        kept = np.argsort(others == self._asked[:, None], axis=1, kind="stable")[:, :_FAR]
+        self._distances, self._others = (np.take_along_axis(a, kept, 1) for a in (distances, others))
+        tried = labels if len(axes) >= 3 else labels[:1]
+        self.strength, self._radius = max(
+            map(self._reach, tried), key=lambda pair: (pair[1] is not None, pair[0])
+        )
+        self.is_suspect = self._radius is not None or self._nearest_excess(labels[0], None)[1] > 3
+
+    def _reach(self, labels: Ints) -> tuple[float, float | None]:
+        """How much agreement the closest pairs hold beyond chance, and their distance if they are copies."""
+        agree = labels[self._others] == labels[self._asked, None]
+        chance = agree[:, _NEAR:].mean(axis=1, keepdims=True)
+        excess, distances = agree[:, :_NEAR] - chance, self._distances[:, :_NEAR]
+        # Pairs are taken in for as long as about half of them are copies.
+        order = np.argsort(distances, axis=None, kind="stable")
+        gains, ordered = np.cumsum((excess - 0.4 * (1 - chance)).ravel()[order]), distances.ravel()[order]
+        gains[:-1][np.diff(ordered) == 0] = -np.inf
+        radius = float(ordered[gains.argmax()])
+        close = distances <= radius
+        totals, rows = (excess * close).sum(axis=1), close.any(axis=1)
+        are_copies = (
+            rows.mean() >= 0.02
+            and totals.sum() >= max(0.5 * ((1 - chance) * close).sum(), _LEAST_EXCESS * close.sum())
+            and totals.sum() > _SURE * np.sqrt(totals @ totals)
+            and np.median(distances[close]) < 0.6 * np.median(self._distances[rows, -1])
+        )
+        return float(gains.max()), radius if are_copies else None
+
+    def link(self) -> Ints | None:
+        """Chains of chance neighbors can join half of the table, so the distance shrinks until none does."""
+        if self._radius is None:
+            return None
+        rows, radius = len(self._points), self._radius + 1e-12
+        distances, others = self._tree.query(self._points, _NEAR // 2, distance_upper_bound=radius)
+        for shrinking in 0.85 ** np.arange(10):
+            own, place = np.nonzero(distances <= radius * shrinking)
+            links = coo_array((np.ones(len(own), dtype=bool), (own, others[own, place])), shape=(rows, rows))
+            person: Ints = connected_components(links, directed=False)[1].astype(np.int64)
+            if np.bincount(person).max() <= max(4 * _FAR, rows / 200):
+                return person
+        return None
+
+    def unlinked_excess(self, outcome: Ints, person: Ints | None) -> bool:
+        excess, z = self._nearest_excess(outcome, person)
+        return excess >= _UNLINKED_EXCESS and z >= _SURE
+
+    def _nearest_excess(self, labels: Ints, person: Ints | None) -> tuple[float, float]:
+        """How much more often a row agrees with its nearest other person than with further ones; its z."""
+        agree = labels[self._others] == labels[self._asked, None]
+        apart = np.ones_like(agree) if person is None else person[self._others] != person[self._asked, None]
+        excess = agree[self._asked, apart.argmax(axis=1)] - agree[:, _NEAR:].mean(axis=1)
+        excess *= apart.any(axis=1)
+        return float(excess.mean()), float(excess.mean() * np.sqrt(len(excess)) / (excess.std() + 1e-9))
+
+
+def _without_changing_columns(best: _Neighborhoods, labels: tuple[Ints, ...]) -> _Neighborhoods:
+    """A column that differs between one person's rows, such as the amount asked for, hides the copies."""
+    for axis in list(best.axes):
+        rest = [other for other in best.axes if other is not axis]
+        if 2 <= len(rest) < len(best.axes) and (found := _Neighborhoods(rest, labels)).strength > 1.05 * max(
+            best.strength, 10
+        ):
+            best = found
+    return best
