@@ -36,7 +36,8 @@ def names_protected(profile: ColumnProfile) -> bool:
         return False
     rows = {common.value.lower(): common.rows for common in profile.common}
     if rows.keys() == {"m", "f"}:
-        return True
+        # These are also a misdemeanor and a felony.
+        return not re.search(r"charge|degree|offen[sc]e|crim|convict", name)
     for pattern in _VALUES:
         held = [count for value, count in rows.items() if pattern.fullmatch(value)]
         if len(held) >= 2 and sum(held) >= 0.7 * sum(rows.values()) and not _COLORS & rows.keys():
