@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from stepthree.features.encoding import MAX_WIDTH, encode, fit_encoder
-from stepthree.features.new_rows import describe_readings
+from stepthree.features.new_rows import describe_readings, encodable_features
 from stepthree.features.reduction import as_text
 from stepthree.records.encoder import Encoder
 from tests.support.samples import table_of
@@ -99,3 +99,11 @@ def test_the_order_of_the_rows_is_of_no_account(monkeypatch):
         }
     )
     assert fit_encoder(frame[rng.permutation(500)]) == fit_encoder(frame)
+
+
+def test_a_number_that_is_pooled_away_still_lets_new_rows_be_scored(tmp_path):
+    columns = {"flag": [1.0] * 3 + [0.0] * 47, "job": ["cook", "clerk"] * 25}
+    table, frame = table_of(tmp_path, columns), pl.DataFrame(columns)
+    encoder = fit_encoder(frame).model_copy(update={"readings": describe_readings(table, frame)})
+    cells, notes = encodable_features(table, encoder)
+    assert (encode(encoder, cells)[:, 0].any(), notes) == (False, [])

@@ -152,6 +152,8 @@ def _capped(known: Floats, people: Ints | None) -> Floats:
 def _number_offers(name: str, given: Floats, people: Ints | None, rows: int) -> Iterator[tuple[float, Input]]:
     exact, counts = np.unique(_capped(given, people), return_counts=True)
     if len(exact) < 2:
+        if len(given):  # A level line, by which new rows are still read as numbers.
+            yield _ESSENTIAL, Input(feature=name, kind="curve", x=(0.0,), y=(0.0,))
         return
     # A value that few people hold is moved a little toward the next, so that no knot is anybody's own.
     is_shared = np.isin(exact, shared_values(pl.Series(given), people)["value"].to_numpy())

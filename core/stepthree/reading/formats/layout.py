@@ -172,7 +172,10 @@ def _completes(above: list[Line], line: Line) -> bool:
 
 
 def _spread(band: list[str]) -> list[str]:
-    return list(itertools.accumulate(band, lambda left, own: own or left))
+    spread: list[str] = []
+    for cell in band:
+        spread.append(cell or (spread[-1] if spread else ""))
+    return spread
 
 
 def _gives_units(line: Line, evidence: _Evidence) -> bool:
