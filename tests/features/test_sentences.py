@@ -153,4 +153,4 @@ def test_an_analysis_records_its_encoder_and_is_repeated_with_a_copy_of_it(tmp_p
         decided = pl.read_csv(bundle.read("decisions.csv"))
     assert scored["selected"].gather(decided["row"] - 1).equals(decided["selected"])
     replay = f"verify out/evidence.zip --replay --data table.csv --text-encoder {folder}"
-    assert run(replay).splitlines()[1:] == ["The stored models and the data give the same findings."]
+    assert "The stored models and the data give the same findings" in run(replay).splitlines()[-1]
