@@ -54,6 +54,11 @@ def impact(findings: Findings, alternative: Alternative) -> Iterator[Block]:
         yield _other_comparisons(findings, alternative)
     frozen = alternative.frozen
     cutoff = f"At {decimal(frozen.cutoff, 4)}, which was"
+    if frozen.pool_cutoffs:
+        cutoff = (
+            f"At {count(len(frozen.pool_cutoffs))} pools' own cutoffs and otherwise "
+            f"{decimal(frozen.cutoff, 4)}, all"
+        )
     accuracy = "" if frozen.accuracy is None else f"an accuracy of {percent(frozen.accuracy)} and "
     yield (
         f"In use, the {name} needs a cutoff of its own. {cutoff} fixed before the test rows were seen, it "

@@ -37,7 +37,7 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
 
 
 def _stand_in(findings: Findings, alternative: Alternative, stand_in: StandIn) -> Iterator[Block]:
-    columns = listed(map(quoted, (stand_in.feature,)))
+    columns = listed(map(quoted, (stand_in.feature, *stand_in.others)))
     yield Heading("A stand-in for the group")
     yield (
         f"{quoted(stand_in.feature)} alone tells the two groups apart with a balanced accuracy of "
