@@ -16,9 +16,8 @@ from stepthree.features.reduction import as_text
 from stepthree.features.sentences import SentenceEncoder
 from stepthree.records.arrays import TEST
 from stepthree.records.errors import CancelledError, InputError
-from stepthree.sample.split import divide
 from stepthree_cli.main import app
-from tests.support.texts import held_out_auc, prepared_of
+from tests.support.texts import held_out_auc, parts_of_ids, prepared_of
 
 library = pytest.importorskip("sentence_transformers")
 
@@ -36,8 +35,9 @@ def careers(rows=1200):
     """Medical work goes with repayment, and the test rows name it only in words that no other row uses."""
     rng = np.random.default_rng(0)
     medical = rng.random(rows) < 0.5
-    parts = np.where(divide(None, rows).part == TEST, "unseen", "seen")
+    parts = np.where(parts_of_ids(rows) == TEST, "unseen", "seen")
     return {
+        "id": range(rows),
         "race": rng.choice(["Black", "White"], rows),
         "resume": [
             f"I worked as a {rng.choice(JOBS[part][not kind])} for {rng.integers(2, 5)} years"
@@ -120,7 +120,7 @@ def test_encoding_can_be_cancelled(folder):
 def test_the_review_imports_no_torch(tmp_path):
     code = (
         "import pathlib, sys; from stepthree.analysis.review import Inputs, review; "
-        "from tests.support.texts import applications, table_of, text_settings; "
+        "from tests.support.texts import parts_of_ids, applications, table_of, text_settings; "
         "table = table_of(pathlib.Path(sys.argv[1]), applications(300)); "
         "print(review(Inputs(table), text_settings(text_encoding='sentences')).notes, 'torch' in sys.modules)"
     )

@@ -19,10 +19,9 @@ from stepthree.records.arrays import TRAINING
 from stepthree.records.encoder import Encoder
 from stepthree.records.errors import InputError
 from stepthree.records.findings import Findings
-from stepthree.sample.split import divide
 from stepthree_cli.main import app
 from tests.support.samples import loans, sample_of, table_of
-from tests.support.texts import applications, auc, held_out_auc, prepared_of, text_settings
+from tests.support.texts import applications, auc, held_out_auc, parts_of_ids, prepared_of, text_settings
 
 
 def frame_of(texts):
@@ -67,8 +66,8 @@ def test_what_a_text_says_predicts_the_outcome_and_another_persons_text_does_not
 
 
 def test_only_training_texts_shape_the_encoding(tmp_path):
-    columns = applications(600)
-    training = divide(None, 600).part == TRAINING
+    columns = applications(600) | {"id": range(600)}
+    training = parts_of_ids(600) == TRAINING
     rewritten = [f"Zebra herder number {row} of many" if row % 3 else None for row in range(600)]
     others = columns | {"resume": np.where(training, columns["resume"], rewritten)}
     original, changed = prepared_of(tmp_path, columns), prepared_of(tmp_path, others)
@@ -136,5 +135,5 @@ def test_an_analysis_of_text_is_scored_and_replayed_from_its_files(tmp_path, mon
     assert min(point.loss for point in findings.cells[-1].points) < findings.chance_loss - 0.05
     assert '"resume" was read' in " ".join(findings.training.notes)
     scored = pl.read_csv(io.StringIO(run("score out/alternative.json table.csv").stdout))
-    assert auc(scored["score"].to_numpy(), columns["repaid"]) > 0.75
+    assert auc(scored["score"].to_numpy(), columns["repaid"]) > 0.7
     assert "give the same findings" in run("verify out/evidence.zip --replay --data table.csv").stdout

@@ -1,12 +1,15 @@
 """Made-up applications whose outcome depends on nothing but what a text, or a vector, says."""
 
 import numpy as np
+import polars as pl
 from scipy.stats import mannwhitneyu
 
 from stepthree.analysis.prepared import prepare
 from stepthree.analysis.review import Inputs
+from stepthree.reading.files import read_table
 from stepthree.records.settings import Settings
-from tests.support.samples import roles, table_of
+from stepthree.sample.draw import draw_sample
+from tests.support.samples import loans, roles, table_of
 
 STRONG = ("led", "managed", "launched", "mentored", "designed", "automated", "negotiated", "founded")
 WEAK = ("shadowed", "observed", "attended", "assisted", "watched", "visited", "sampled", "browsed")
@@ -43,12 +46,20 @@ def photographs(rows=1500, size=384, seed=0):
     return columns, (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
 
 
-def text_settings(**changes):
-    return Settings(roles=roles(text=["resume"]), time_budget=1, **changes)
+def text_settings(person=None, **changes):
+    return Settings(roles=roles(text=["resume"], id=person), time_budget=1, **changes)
+
+
+def parts_of_ids(rows):
+    """The part of each id from 0 up, whatever else its row holds."""
+    table = read_table(pl.DataFrame(loans(rows) | {"id": range(rows)}).write_csv().encode())
+    return draw_sample(table, roles(id="id")).part
 
 
 def prepared_of(folder, columns, sentences=None):
-    settings = text_settings(text_encoding="sentences" if sentences else "words")
+    settings = text_settings(
+        "id" if "id" in columns else None, text_encoding="sentences" if sentences else "words"
+    )
     return prepare(Inputs(table_of(folder, columns)), settings, sentences)
 
 
