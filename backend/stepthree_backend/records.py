@@ -8,7 +8,7 @@ from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
 from stepthree.records.reading import ReadOptions
-from stepthree.records.settings import Performance
+from stepthree.records.settings import MeasureName
 from stepthree.records.units import Grid, Point
 from stepthree_backend.schemas import View
 
@@ -26,7 +26,7 @@ class Check(Record):
     step_one: StepOne
     grid: Grid | None
     """Null when nothing will be trained."""
-    performance: Performance | None = None
+    performance: MeasureName | None = None
     """The measure, declared or by default."""
     notes: tuple[str, ...]
     estimate_seconds: float

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stepthree.records.filing import OtherAnalysis
 from stepthree.records.findings import Findings
+from stepthree.records.wording import listed, quoted
 from stepthree.report.blocks import Block, Bullets, Heading
 from stepthree.report.certainty import describe_certainty, describe_others
 from stepthree.report.earlier import UNCHECKED
@@ -64,8 +65,17 @@ def summarize(findings: Findings, others: Sequence[OtherAnalysis] | None = ()) -
         found += [describe_gaps(findings)] * turns(findings)
         unsure = "Any error rate that it stored was measured on independent rows that all have outcomes."
         return Summary(headline(findings), "", found, [unsure, describe_others(others)], UNCHECKED, [])
-    # Where equal scores got different decisions, that matters more than any count.
-    lead = step_one.pop(0) if findings.disparity and findings.disparity.equal_scores else in_people(findings)
+    questions = findings.data.questions if findings.data else ()
+    pools = [quoted(question.column) for question in questions if question.kind == "pool"]
+    lead = in_people(findings)
+    if pools:
+        step_one.append(
+            "These figures take all rows together. If people competed only within each "
+            f"{listed(pools, 'or')}, the figures within those pools may be quite different."
+        )
+    elif findings.disparity and findings.disparity.equal_scores:
+        # That equal scores got different decisions matters more than any count.
+        lead, step_one = step_one[0], [*step_one[1:], lead * names_a_model(findings)]
     reasons = " ".join(reason.sentence for reason in findings.reasons if reason not in findings.qualifiers)
     return Summary(
         headline(findings),
@@ -82,8 +92,6 @@ def _consequence(findings: Findings) -> Iterator[str]:
         yield describe_point_estimate(projection.delta, findings.contested.gap)
     elif names_a_model(findings):
         yield describe_performance(findings)
-        if findings.disparity and findings.disparity.equal_scores:
-            yield in_people(findings)
     elif findings.finding == "projected" and (gaps := describe_gaps(findings)):
         yield f"The one candidate that was tested did not pass. {gaps}"
     if findings.rows_needed:
