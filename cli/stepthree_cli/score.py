@@ -35,6 +35,8 @@ def score(
     decisions = decisions.cast({"selected": pl.Int8})
     if not model.passed:
         _note("This model was not demonstrated to be a less discriminatory alternative.")
+    elif model.unseen_odds is not None:
+        _note(f"This model passed only under the assumption of --unseen-odds {model.unseen_odds:g}.")
     if out and folder:
         folder.write({out.name: decisions.write_csv})
     else:

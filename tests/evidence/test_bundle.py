@@ -16,7 +16,9 @@ from stepthree import Findings
 from stepthree.evidence.differences import compare_file
 from stepthree.evidence.report_files import report_files
 from stepthree.records.filing import Filing
+from stepthree.report.exports import tables_workbook
 from tests.commands.test_analyze import ROLES
+from tests.report.reading import sheets
 from tests.support.tables import small_table
 
 
@@ -227,3 +229,23 @@ def test_replay_and_report_need_no_temporary_folder(stepthree, folder, tmp_path,
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
     assert stepthree("verify", folder / "evidence.zip", "--replay").returncode == 0
     assert stepthree("report", folder / "findings.json", "--out", tmp_path / "filed").returncode == 0
+
+
+def test_score_says_when_a_model_passed_only_conditionally(stepthree, folder, members, tmp_path):
+    conditional = edited(
+        members["alternative.json"], lambda model: model.update(passed=True, unseen_odds=1.5)
+    )
+    (path := tmp_path / "alternative.json").write_bytes(conditional)
+    assert (
+        "only under the assumption of --unseen-odds 1.5"
+        in stepthree("score", path, folder / "rows.csv").stderr
+    )
+
+
+def test_the_workbook_holds_the_cross_examination(members):
+    findings = Findings.model_validate_json(members["findings.json"])
+    [rows] = [
+        rows for name, rows in sheets(tables_workbook(findings, title="T")).items() if "challenges" in name
+    ]
+    assert findings.challenges
+    assert {challenge.asks for challenge in findings.challenges} <= {cell for row in rows for cell in row}
