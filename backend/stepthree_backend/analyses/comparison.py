@@ -7,8 +7,8 @@ from uuid import UUID
 from stepthree.records.findings import Findings
 from stepthree.records.settings import MEASURES
 from stepthree.report.disclosure import written_settings
+from stepthree.report.headline import headline
 from stepthree.report.numbers import count, decimal, nats, out_of, percent
-from stepthree.report.terms import FINDINGS
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.results import get_findings
 from stepthree_backend.analyses.schemas import AnalysisSummary, AnalysisView
@@ -73,7 +73,7 @@ def _text(value: object) -> str:
 
 
 def _figures(findings: Findings) -> Iterator[tuple[str, object]]:
-    yield "Finding", FINDINGS[findings.finding]
+    yield "Finding", headline(findings)
     if findings.contested:
         yield "Measure", MEASURES[findings.performance]
     if disparity := findings.disparity:
@@ -96,4 +96,4 @@ def _figures(findings: Findings) -> Iterator[tuple[str, object]]:
         yield "δ within the margin, by the fitted law", decimal(projection.delta, missing="none")
         yield "δ, lower bound", decimal(projection.delta_lower, missing="none")
     if findings.rows_needed:
-        yield "More rows that could settle it", count(findings.rows_needed)
+        yield "More rows for 80% power", count(findings.rows_needed)

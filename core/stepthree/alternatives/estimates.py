@@ -23,7 +23,7 @@ def estimate_outcome(search: Search, inputs: Floats, contested: Floats | None) -
         # The contested decisions are all that may be learned from, or all that speaks of the rejected.
         imitation = _fit(search, inputs, seen.selected.astype(np.int8), np.ones_like(known))
         slope, level = fit_logistic(np.vander(imitation[known], 2), seen.outcome[known])
-        contested = max(slope, 0.1) * imitation + level
+        contested = max(float(slope), 0.1) * imitation + float(level)
         if not criteria.spends_credit:
             return contested
     ways = [*(() if seen.blocks is None else seen.blocks.T), *(() if seen.pool is None else (seen.pool,))]

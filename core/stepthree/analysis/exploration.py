@@ -5,7 +5,7 @@ from stepthree.frontier.projection import Frontier, Target
 from stepthree.records.arrays import Ints
 from stepthree.records.errors import InputError
 from stepthree.records.exploration import Exploration, WhatIf
-from stepthree.records.findings import Findings
+from stepthree.records.findings import METHOD, Findings
 from stepthree.records.frontier import Fit
 from stepthree.records.settings import FitSettings
 
@@ -21,13 +21,21 @@ def explore(findings: Findings, what_if: WhatIf) -> Exploration:
     if findings.fit is None:
         raise InputError("This analysis fitted no frontier, so there is nothing to project.")
     frontier, target = _aim(findings, findings.fit, what_if)
-    tested = findings.alternative
+    tested, projection = findings.alternative, frontier.project(target)
+    if findings.method < METHOD:
+        # Nothing is computed by an earlier method again, so the stored law answers alone.
+        unbounded = dict.fromkeys(("upper", "upper_paired", "measured", "delta_lower", "delta_upper"))
+        reason = "This analysis was made by an earlier method, so the stored law answers, with no bound."
+        projection = projection.model_copy(update=unbounded | {"supported": False, "reason": reason})
+    within = None
+    if tested is not None and findings.margin_points is not None and what_if.margin is None:
+        within = all(check.passed for check in tested.checks if check.name in ("performance", "no_credit"))
+    elif tested is not None:
+        within = tested.least_margin is not None and target.margin >= tested.least_margin
     return Exploration(
         margin=target.margin,
-        projection=frontier.project(target),
-        performance_within_margin=tested
-        and tested.least_margin is not None
-        and target.margin >= tested.least_margin,
+        projection=projection,
+        performance_within_margin=within,
     )
 
 

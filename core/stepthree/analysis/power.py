@@ -13,11 +13,13 @@ from stepthree.inference.estimate import Estimate, Z
 _POWER = 0.8
 
 
-def rows_needed(tested: Tested, rows: int, least_growth: float = 1.0) -> int | None:
+def rows_needed(tested: Tested | None, rows: int, least_growth: float = 1.0) -> int | None:
     """Beyond `rows`. None where more rows are not the remedy, or not as many as an analysis can test.
 
     More rows of the same clusters or periods leave the variation between those as it is.
     """
+    if tested is None:
+        return None
     confirming, conditions = tested.confirming, tested.conditions
     sampling, least = confirming.rows.sampling, confirming.criteria.settings.least_reduction
     if sampling.is_blocked or conditions.reduction is None or conditions.reduction <= least:

@@ -44,9 +44,7 @@ def decide(review: Review, measured: Findings, form: Form, tested: Tested | None
         return Verdict("not_shown", review.withholding)
     rows = review.data.modelling.used.total if review.data.modelling else len(form.rows)
     if shortage := _shortage(form.rows):
-        return Verdict(
-            "not_shown", (shortage[1],), rows_needed=tested and rows_needed(tested, rows, shortage[0])
-        )
+        return Verdict("not_shown", (shortage[1],), rows_needed=rows_needed(tested, rows, shortage[0]))
     if objection := _no_advantage(form):
         return Verdict("not_shown", (objection,))
     if tested is not None and alternative is not None and tested.passed:
@@ -66,7 +64,7 @@ def decide(review: Review, measured: Findings, form: Form, tested: Tested | None
     said = [*reasons.failed(tested, measured), *([projection] if measured.cells else [])]
     if contested.form == "stated":
         said.append(reasons.STATED_IS_WEAK)
-    return Verdict("not_shown", tuple(said), rows_needed=tested and rows_needed(tested, rows))
+    return Verdict("not_shown", tuple(said), rows_needed=rows_needed(tested, rows))
 
 
 def _shortage(rows: Part) -> tuple[float, Reason] | None:

@@ -7,6 +7,7 @@ import numpy as np
 from stepthree.inference.calibration import held_out_calibrations
 from stepthree.inference.logistic import fit_logistic
 from stepthree.inference.part import Part
+from stepthree.records.arrays import Floats
 from stepthree.records.calibration import Calibration
 from stepthree.records.settings import MeasureName, Settings
 
@@ -37,7 +38,8 @@ def fix_criteria(
 ) -> Criteria:
     """`seen` is the training and validation rows."""
     gap = seen.contrast.weights @ (seen.outcome if seen.selected is None else seen.selected)
-    known, forecast = seen.outcome >= 0, np.empty(0)
+    known = seen.outcome >= 0
+    forecast: Floats = np.empty(0)
     if seen.imitation is not None and seen.selected is not None:
         design = np.column_stack([np.ones(len(seen)), seen.selected - 1, seen.imitation])
         forecast = fit_logistic(design[known], seen.outcome[known])

@@ -56,9 +56,13 @@ def fit_logistic(design: Floats, outcome: Ints) -> Floats:
     def curvature(coefficients: Floats) -> Floats:
         return information(design, expit(design @ coefficients)) / len(design)
 
-    start, options = np.zeros(design.shape[1]), {"gtol": 1e-7, "maxiter": 60, "initial_trust_radius": 10}
     found: Floats = minimize(
-        objective, start, jac=True, hess=curvature, method="trust-exact", options=options
+        objective,
+        np.zeros(design.shape[1]),
+        jac=True,
+        hess=curvature,
+        method="trust-exact",
+        options={"gtol": 1e-7, "maxiter": 60, "initial_trust_radius": 10},
     ).x
     return found
 

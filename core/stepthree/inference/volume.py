@@ -44,6 +44,7 @@ class Selection:
 
 def match_volume(scores: Floats, selected: Floats, pool: Ints | None = None) -> Selection:
     """Select the highest scores, exactly as many as `selected` does, in each pool."""
+    own: Ints
     if pool is None:
         rows, counts = np.array([len(scores)]), np.array([selected.sum()])
         ordered, own = np.sort(scores), np.zeros(len(scores), dtype=np.int64)
@@ -79,7 +80,7 @@ def best_cutoffs(scores: Floats, selected: Floats | Ints, block: Ints) -> tuple[
     np.maximum.at(best, own, balance)
     winners = (balance == best[own]) & (balance > 0)
     np.minimum.at(cutoffs, own[winners], ranked[winners])
-    return cutoffs, np.bincount(block, selected) - best
+    return cutoffs, np.subtract(np.bincount(block, selected), best, dtype=float)
 
 
 def each_pool(pool: Ints) -> Iterator[tuple[int, Ints]]:

@@ -50,4 +50,4 @@ def columns_with_roles(record: Record) -> Iterator[tuple[str, str]]:
     for setting in list_settings(record):
         if setting.declared.plays and setting.value:
             for named in setting.value if isinstance(setting.value, tuple) else (setting.value,):
-                yield getattr(named, "column", named), setting.declared.plays
+                yield named if isinstance(named, str) else named.column, setting.declared.plays

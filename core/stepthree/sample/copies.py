@@ -69,7 +69,8 @@ def _axis(column: Column, order: Ints) -> Floats:
     )
     values = values[order]
     knots, counts = np.unique(values[:2_000], return_counts=True)
-    return np.interp(values, knots, (np.cumsum(counts) - counts / 2) / counts.sum())
+    quantiles: Floats = np.interp(values, knots, (np.cumsum(counts) - counts / 2) / counts.sum())
+    return quantiles
 
 
 def _repeats_with(axis: Floats, outcome: Ints) -> bool:
@@ -90,15 +91,22 @@ class _Neighborhoods:
             self._points = self._points @ basis
         self._tree = KDTree(self._points, balanced_tree=False, compact_nodes=False)
         self._asked = np.arange(min(_QUERIES, len(self._points)))
-        distances, others = self._tree.query(self._points[self._asked], _FAR + 1)
+        distances, others = self._query(self._points[self._asked], _FAR + 1)
         # Among equal rows, a row need not be its own first neighbor.
         kept = np.argsort(others == self._asked[:, None], axis=1, kind="stable")[:, :_FAR]
-        self._distances, self._others = (np.take_along_axis(a, kept, 1) for a in (distances, others))
+        self._distances, self._others = (
+            distances[self._asked[:, None], kept],
+            others[self._asked[:, None], kept],
+        )
         tried = labels if len(axes) >= 3 else labels[:1]
         self.strength, self._radius = max(
             map(self._reach, tried), key=lambda pair: (pair[1] is not None, pair[0])
         )
         self.is_suspect = self._radius is not None or self._nearest_excess(labels[0], None)[1] > 3
+
+    def _query(self, points: Floats, count: int, radius: float = np.inf) -> tuple[Floats, Ints]:
+        distances, others = self._tree.query(points, count, distance_upper_bound=radius)
+        return np.asarray(distances), np.asarray(others)
 
     def _reach(self, labels: Ints) -> tuple[float, float | None]:
         """How much agreement the closest pairs hold beyond chance, and their distance if they are copies."""
@@ -125,7 +133,7 @@ class _Neighborhoods:
         if self._radius is None:
             return None
         rows, radius = len(self._points), self._radius + 1e-12
-        distances, others = self._tree.query(self._points, _NEAR // 2, distance_upper_bound=radius)
+        distances, others = self._query(self._points, _NEAR // 2, radius)
         for shrinking in 0.85 ** np.arange(10):
             own, place = np.nonzero(distances <= radius * shrinking)
             links = coo_array((np.ones(len(own), dtype=bool), (own, others[own, place])), shape=(rows, rows))

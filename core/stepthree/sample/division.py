@@ -41,7 +41,7 @@ def with_split(sample: Sample) -> Sample:
     outcomes = whose_outcomes(recorded, sample.selected, sample.score)
     outcome = np.where(sample.selected == 0, np.int8(-1), recorded) if outcomes == "filled" else recorded
     date = sample.column(roles.date) if roles.date else None
-    times = date and read_times(date)
+    times = read_times(date) if date else None
     reasons = list(_blanks(sample, times, outcomes == "seen"))
     used = account(sample.group, reasons)[1]
     checks.check_groups_remain(sample.groupings[0], used, "an outcome, score or decision")
@@ -63,7 +63,7 @@ def with_split(sample: Sample) -> Sample:
     checks.check_parts(part, sample.group, outcome)
 
     periods = None if date is None or times is None else periods_of(times, date.cells.dtype == pl.Datetime)
-    clusters = sample.clusters and sample.clusters.codes
+    clusters = sample.clusters.codes if sample.clusters else None
     design = Design(
         people=identity.people.told_by,
         id=identity.people.column,
@@ -78,7 +78,7 @@ def with_split(sample: Sample) -> Sample:
         order=order,
         outcome=outcome,
         blocks=tuple(
-            way for way in (clusters, periods, small_pools and small_pools.codes) if way is not None
+            way for way in (clusters, periods, small_pools.codes if small_pools else None) if way is not None
         ),
         withholding=tuple(_faults(sample, identity, used, part, dealt)),
     )

@@ -34,7 +34,7 @@ def identify(sample: Sample, outcome: Ints) -> Identity:
         copies = find_copies(lasting, np.argsort(row_keys), sample.group, outcome)
     if copies.person is not None:
         people, least = (
-            People(copies.person, "near_copies"),
+            People(copies.person.astype(np.int64), "near_copies"),
             np.full(rows, np.iinfo(np.uint64).max, np.uint64),
         )
         np.minimum.at(least, copies.person, keys)

@@ -54,14 +54,14 @@ def _cell_keys(column: Column) -> Hashes:
     distinct = text.unique().sort()
     numbers = plain_numbers(distinct)
     keys = np.where(numbers.is_null().to_numpy(), fnv1a(distinct), _bits(numbers))
-    return keys[text.rank("dense").to_numpy() - 1]
+    own: Hashes = keys[text.rank("dense").to_numpy() - 1]
+    return own
 
 
 def _bits(numbers: pl.Series) -> Hashes:
     """As 32-bit floats, which is all that some formats keep."""
-    return (
-        (numbers.fill_null(0).cast(pl.Float32).to_numpy() + np.float32(0)).view(np.uint32).astype(np.uint64)
-    )
+    rounded: NDArray[np.float32] = numbers.fill_null(0).cast(pl.Float32).to_numpy() + np.float32(0)
+    return rounded.view(np.uint32).astype(np.uint64)
 
 
 def fnv1a(keys: pl.Series) -> Hashes:

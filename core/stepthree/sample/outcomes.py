@@ -32,7 +32,7 @@ def _jumps(outcome: Ints, selected: Ints, score: Floats) -> bool:
     known = (outcome >= 0) & ~np.isnan(score)
     if len(np.unique(score[known])) < 20:
         return False
-    edges, variance = [], 0.0
+    edges, variance, reach = [], 0.0, 0.0
     for side, sign in ((1, 1), (0, -1)):
         rows = known & (selected == side)
         distance, width = sign * score[rows], max(_LEAST_ROWS, int(known.sum()) // 20)
@@ -48,9 +48,12 @@ def _jumps(outcome: Ints, selected: Ints, score: Floats) -> bool:
         if not len(next_to):
             return False
         # The line through the two stretches, continued to the cutoff.
+        reach += (second - first) / 2
         edges.append(1.5 * near.mean() - 0.5 * next_to.mean())
         variance += 2.25 * near.var() / len(near) + 0.25 * next_to.var() / len(next_to)
-    one_cutoff = np.quantile(score[known & (selected == 1)], 0.01) >= np.quantile(
-        score[known & (selected == 0)], 0.99
-    )
-    return bool(one_cutoff and abs(edges[0] - edges[1]) > max(_LEAST_JUMP, 4 * np.sqrt(variance)))
+    lowest = np.quantile(score[known & (selected == 1)], 0.01)
+    highest = np.quantile(score[known & (selected == 0)], 0.99)
+    # Across a stretch of scores that nobody has, or with no one cutoff, outcomes may well differ.
+    if not 0 <= lowest - highest <= 2 * reach:
+        return False
+    return bool(abs(edges[0] - edges[1]) > max(_LEAST_JUMP, 4 * np.sqrt(variance)))

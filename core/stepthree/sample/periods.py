@@ -55,7 +55,7 @@ def periods_of(times: Floats, is_date: bool, wanted: int = _WANTED_PERIODS) -> I
 
     Blanks are a period of their own.
     """
-    known, codes = ~np.isnan(times), np.full(len(times), -1)
+    known, codes = ~np.isnan(times), np.zeros(len(times), dtype=np.int64)
     distinct = np.unique(times[known])
     units: Floats | Ints = distinct
     if is_date:
@@ -65,8 +65,8 @@ def periods_of(times: Floats, is_date: bool, wanted: int = _WANTED_PERIODS) -> I
         units = next((unit for unit in ladder if len(np.unique(unit)) >= wanted), days)
     elif len(distinct) >= 2 * wanted:
         units = np.searchsorted(np.quantile(times[known], np.linspace(0, 1, wanted + 1)[1:-1]), distinct)
-    codes[known] = np.unique(units, return_inverse=True)[1][np.searchsorted(distinct, times[known])]
-    return codes + 1
+    codes[known] = np.unique(units, return_inverse=True)[1][np.searchsorted(distinct, times[known])] + 1
+    return codes
 
 
 def _times(column: Column, numbered: bool) -> Floats | None:

@@ -78,7 +78,8 @@ class Sample:
 
     def one_each(self, rows: Ints) -> Ints:
         """The first of each person's rows, of some that `rows_in` gave."""
-        return rows[np.diff(self.person[rows], prepend=-1) != 0]
+        first: Ints = rows[np.diff(self.person[rows], prepend=-1) != 0]
+        return first
 
     def column(self, name: str) -> Column:
         column = self.sources.column(name)

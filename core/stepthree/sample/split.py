@@ -31,7 +31,8 @@ def later_half(times: Floats, used: Flags) -> Flags | None:
     dates, counts = np.unique(times[used], return_counts=True)
     if len(dates) < 2:
         return None
-    return times >= dates[1:][np.abs(np.cumsum(counts)[:-1] - counts.sum() / 2).argmin()]
+    later: Flags = times >= dates[1:][np.abs(np.cumsum(counts)[:-1] - counts.sum() / 2).argmin()]
+    return later
 
 
 def strays(part: Parts, person: Ints, order: Ints, test_is_fixed: bool) -> Flags:

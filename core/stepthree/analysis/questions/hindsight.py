@@ -8,6 +8,9 @@ import numpy as np
 import polars as pl
 
 from stepthree.analysis.questions.forecast import Forecast
+from stepthree.features import guards
+from stepthree.features.choice import model_cells
+from stepthree.features.guards import Targets
 from stepthree.inference.luck import LevelEffect, level_offsets, measure_levels
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Ints
@@ -38,6 +41,7 @@ def list_suspects(sample: Sample) -> Iterator[Suspect]:
     answered = denied(sample.sources, sample.roles, "date", "cluster")
     marked = {sample.sources.table.find(name) for name in sample.roles.categorical}
     skipped, test = {*answered, sample.people.column}, sample.sources.test
+    targets = Targets.of(sample)
     profiles = {profile.name: profile for profile in sample.sources.table.preview.columns}
     for feature in sample.summary.features:
         name, is_used = feature.name, feature.status != "left_out"
@@ -45,7 +49,15 @@ def list_suspects(sample: Sample) -> Iterator[Suspect]:
             continue
         is_plain = profiles[name].kind not in ("text", "embedding") and not profiles[name].doubt
         if is_plain and (test is None or test.find(name)):
-            yield from _readings(sample.column(name), name in marked, is_used)
+            column = sample.column(name)
+            readings = list(_readings(column, name in marked, is_used))
+            # The guards have not tried what the user excluded, and a copy of the outcome is no branch.
+            if readings and (feature.code or is_used or not _gives_away(column, targets)):
+                yield from readings
+
+
+def _gives_away(column: Column, targets: Targets) -> bool:
+    return guards.suspicion(column.name, model_cells(column, None).gather(targets.rows), targets) is not None
 
 
 def _readings(column: Column, is_category: bool, is_used: bool) -> Iterator[Suspect]:

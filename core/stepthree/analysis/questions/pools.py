@@ -37,7 +37,7 @@ def find_pool(sample: Sample) -> Question | None:
     )
 
     def misses(levels: Ints) -> int:
-        return round(best_cutoffs(score, selected, _crossed(within, levels))[1].sum())
+        return round(float(best_cutoffs(score, selected, _crossed(within, levels))[1].sum()))
 
     if (common := misses(np.zeros_like(rows))) < _SURE**2:
         return None
