@@ -2,6 +2,7 @@ import io
 import math
 import re
 import unicodedata
+import zipfile
 from collections import Counter
 
 import numpy as np
@@ -21,7 +22,7 @@ from stepthree.records.errors import InputError
 from stepthree.records.findings import Findings
 from stepthree_cli.main import app
 from tests.support.samples import loans, sample_of, table_of
-from tests.support.texts import applications, auc, held_out_auc, parts_of_ids, prepared_of, text_settings
+from tests.support.texts import applications, held_out_auc, parts_of_ids, prepared_of, text_settings
 
 
 def frame_of(texts):
@@ -135,5 +136,7 @@ def test_an_analysis_of_text_is_scored_and_replayed_from_its_files(tmp_path, mon
     assert min(point.loss for point in findings.cells[-1].points) < findings.chance_loss - 0.05
     assert '"resume" was read' in " ".join(findings.training.notes)
     scored = pl.read_csv(io.StringIO(run("score out/alternative.json table.csv").stdout))
-    assert auc(scored["score"].to_numpy(), columns["repaid"]) > 0.7
+    with zipfile.ZipFile(tmp_path / "out/evidence.zip") as bundle:
+        decided = pl.read_csv(bundle.read("decisions.csv"))
+    assert scored["selected"].gather(decided["row"] - 1).equals(decided["selected"])
     assert "give the same findings" in run("verify out/evidence.zip --replay --data table.csv").stdout
