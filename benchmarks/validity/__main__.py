@@ -16,11 +16,12 @@ from benchmarks.validity.designs import DESIGNS, draw_case
 from benchmarks.validity.runs import run_rounds
 from benchmarks.validity.summary import error_rates, tables
 from benchmarks.validity.trial import run_trial
-from stepthree.records.validity import MEASURED, METHOD_VERSION
+from stepthree.records.findings import METHOD
+from stepthree.records.validity import MEASURED
 
 
 def measure(names: list[str], rounds: int, tuning: bool, workers: int) -> None:
-    log = WORK / f"validity-{METHOD_VERSION}-{'tuning' if tuning else 'reported'}.jsonl"
+    log = WORK / f"validity-{METHOD}-{'tuning' if tuning else 'reported'}.jsonl"
     for trials in run_rounds(log, names, rounds, tuning, workers):
         summary = log.with_suffix(".md") if tuning else RESULTS / "validity.md"
         summary.write_text(tables(trials), encoding="utf-8")

@@ -5,7 +5,8 @@ from scipy import stats
 
 from benchmarks.common import table
 from benchmarks.validity.designs import DESIGNS
-from stepthree.records.validity import METHOD_VERSION, ErrorRates, Rate
+from stepthree.records.findings import METHOD
+from stepthree.records.validity import ErrorRates, Rate
 
 _FOUND = pl.col("finding") != "not_shown"
 _DERIVED = {
@@ -30,7 +31,7 @@ def rate(trials: pl.DataFrame, column: str) -> Rate | None:
 def error_rates(trials: pl.DataFrame) -> list[ErrorRates]:
     return [
         ErrorRates(
-            method_version=METHOD_VERSION,
+            method_version=METHOD,
             design=name,
             tables=DESIGNS[name].tables,
             worlds=own["world"].n_unique(),
@@ -102,7 +103,7 @@ def tables(trials: pl.DataFrame) -> str:
     }
     return "\n".join(
         [
-            f"# Validity of method version {METHOD_VERSION}\n",
+            f"# Validity of method version {METHOD}\n",
             "From `python -m benchmarks.validity`. [Validation](../../docs/validation.md) defines the "
             "designs and the columns. A cell gives events/trials, their share and its exact 95% interval. "
             f"The trials took {trials['seconds'].sum() / 60:.0f} minutes of one core.\n",

@@ -146,7 +146,7 @@ class Trial:
             record["covers_truth"] = not (band < np.interp(projection.gap, *self._truth.frontier)).any()
         if findings.finding == "projected" and projection.delta_lower > delta:
             record |= {"false": True, "just_outside": True}
-        if isinstance(self._case.shape, Independent) and findings.contested.loss is not None:
+        if isinstance(self._case.shape, Independent) and findings.contested.loss < findings.chance_loss:
             record["plain_false"] = delta < _NO_DELTA and self._published_delta(findings) > 0
         return record
 

@@ -7,7 +7,7 @@ import pytest
 from stepthree import Exhibit, Findings
 from stepthree.analysis.exploration import explore
 from stepthree.records.exploration import WhatIf
-from stepthree.records.validity import METHOD_VERSION
+from stepthree.records.findings import METHOD
 
 NO_SCORE = {"score": None, "cutoff": None, "exclude": ["score"]}
 
@@ -32,7 +32,7 @@ def test_an_improvable_score_ends_in_a_demonstration(findings, out):
 
 
 def test_the_quoted_error_rates_were_measured_on_this_version_of_the_method(findings):
-    assert findings.error_rates.method_version == METHOD_VERSION
+    assert findings.error_rates.method_version == METHOD
     assert findings.error_rates.worlds >= 20
 
 

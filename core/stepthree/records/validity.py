@@ -7,9 +7,6 @@ from pydantic import TypeAdapter
 from stepthree.records.base import Record
 from stepthree.records.design import Design
 
-METHOD_VERSION = 1
-"""Raise this with any change to what is found, and run `benchmarks/validity` again."""
-
 
 class Rate(Record):
     value: float
@@ -56,8 +53,10 @@ _INDEPENDENT = Design()
 
 def measured_error_rates(design: Design = _INDEPENDENT) -> ErrorRates | None:
     """None unless this version of the method was measured on this design."""
+    from stepthree.records.findings import METHOD  # Imported here, since findings hold error rates.
+
     measured = MEASURED.validate_json(files("stepthree.records").joinpath("validity.json").read_bytes())
-    wanted = design_name(design), METHOD_VERSION
+    wanted = design_name(design), METHOD
     return next((rates for rates in measured if (rates.design, rates.method_version) == wanted), None)
 
 
