@@ -45,7 +45,17 @@ def turns(findings: Findings) -> bool:
 
 
 def declared_margin(findings: Findings) -> str:
-    return margin(findings.margin, findings.margin_points)
+    """Beside a rate, a bare percentage would be read as points."""
+    of = " of the contested advantage" * (lacks_outcomes(findings) and findings.margin_points is None)
+    return margin(findings.margin, findings.margin_points) + of
+
+
+def assumption(findings: Findings) -> str:
+    """What the condition on performance took the unseen outcomes to be."""
+    if findings.unseen is None:
+        return ""
+    odds = None if findings.finding == "demonstrated" else findings.unseen.odds
+    return ", in the worst case" if odds is None else f", at {odds:g} times the odds"
 
 
 def keeps_performance(findings: Findings) -> str:

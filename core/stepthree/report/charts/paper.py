@@ -36,7 +36,7 @@ _STYLE_LOCK = threading.Lock()
 _WIDTH = 6.5
 _HEIGHTS: dict[ChartKey, float] = {
     "rates": 2.4,
-    "break-even": 2.2,
+    "break-even": 2.5,
     "frontier": 3.8,
     "cells": 3.2,
     "backtest": 2.7,

@@ -8,6 +8,7 @@ from stepthree.records.settings import MEASURES
 from stepthree.report.blocks import Block, Heading, Table
 from stepthree.report.effect import describe_gaps
 from stepthree.report.labels import (
+    assumption,
     declared_margin,
     gap_name,
     lacks_outcomes,
@@ -43,6 +44,8 @@ def the_alternative(findings: Findings, search: SearchSummary, contested: Contes
     yield Heading("The search")
     tried = sum(search.candidates.values())
     tested = "One was chosen and tested, once." if findings.alternative else "None qualified for the test."
+    if findings.alternative and (stand_in := findings.alternative.stand_in) and stand_in.without:
+        tested += " A second, which reads no stand-in for the group, is shown beside it for comparison."
     yield f"The search tried {count(tried)} candidates, without the test rows. {tested}"
     yield from _safeguards(findings)
     yield Table(
@@ -155,7 +158,7 @@ def _models(findings: Findings, contested: Contested, alternative: Alternative |
 
 def _test(findings: Findings, alternative: Alternative) -> Iterator[Block]:
     conditions = {
-        "performance": f"Its {MEASURES[findings.performance]} is within the margin{_assuming(findings)}",
+        "performance": f"Its {MEASURES[findings.performance]} is within the margin{assumption(findings)}",
         "disparity": f"Its {gap_name(findings)} is smaller, beyond what chance buys",
         "reversal": "It leaves no gap as large the other way",
         "no_credit": "It is within the margin with no credit for predicting better than the contested model",
@@ -180,13 +183,6 @@ def _test(findings: Findings, alternative: Alternative) -> Iterator[Block]:
     )
     yield " ".join(_size_of_effect(findings, alternative))
     yield " ".join(_cost(findings, alternative))
-
-
-def _assuming(findings: Findings) -> str:
-    if findings.unseen is None:
-        return ""
-    odds = None if findings.finding == "demonstrated" else findings.unseen.odds
-    return ", in the worst case" if odds is None else f", at {odds:g} times the odds"
 
 
 def _size_of_effect(findings: Findings, alternative: Alternative) -> Iterator[str]:

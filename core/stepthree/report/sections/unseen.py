@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from stepthree.records.alternatives import Alternative
 from stepthree.records.findings import Findings
 from stepthree.records.unseen import SwapSet, Unseen
 from stepthree.report.blocks import Block, Bullets, Chart, Heading, Table
-from stepthree.report.labels import declared_margin, names_a_model
-from stepthree.report.numbers import Number, decimal, people, percent
+from stepthree.report.effect import describe_gaps
+from stepthree.report.labels import assumption, declared_margin, names_a_model
+from stepthree.report.numbers import Number, count, decimal, people, percent
 from stepthree.report.step_one import limited_to
 from stepthree.report.terms import tested_model
 
@@ -17,7 +19,7 @@ def the_unseen(findings: Findings) -> Iterator[Block]:
         "The outcomes of those who were turned down seem to have been filled in by rule, and are treated as "
         "unknown."
         if design and design.outcomes == "filled"
-        else "Nobody saw how most of those who were turned down would have done."
+        else "Those who were turned down have no outcomes, or too few to stand for the rest."
     )
     yield (
         f"{lack} Another model would select some of them, so accuracy on the rows with outcomes would prove "
@@ -28,11 +30,13 @@ def the_unseen(findings: Findings) -> Iterator[Block]:
         yield "No candidate was tested, so there is no swap set to show."
         return
     name = tested_model(findings)
+    if findings.alternative:
+        yield " ".join(_in_short(findings, findings.alternative, unseen))
     yield Heading("Who is swapped")
     yield (
         f"Of the {people(unseen.both.rows + unseen.dropped.rows)} test rows that the contested model "
         f"selects, the {name} keeps {people(unseen.both.rows)}. It drops {people(unseen.dropped.rows)}, and "
-        f"newly selects {people(unseen.added.rows)}."
+        f"newly selects {people(unseen.added.rows)}. {describe_gaps(findings)}"
     )
     yield _swap_set(findings, unseen)
     if unseen.break_even_rate is not None:
@@ -50,8 +54,24 @@ def the_unseen(findings: Findings) -> Iterator[Block]:
         yield Bullets(steps)
 
 
-def _rate(part: SwapSet) -> Number:
-    return percent(part.unfavorable / part.seen) if part.seen >= 1 else Number("not seen")
+def _in_short(findings: Findings, alternative: Alternative, unseen: Unseen) -> Iterator[str]:
+    worst = percent(unseen.worst_case_rate, places=2)
+    within = all(check.passed for check in alternative.checks if check.name in ("performance", "no_credit"))
+    yield f"In the worst case, the {tested_model(findings)}'s rate is {worst}."
+    if unseen.odds is not None:
+        yield f"Under the declared assumption it is {percent(unseen.conditional_rate, places=2)}."
+    yield f"The margin allows {percent(unseen.allowed_rate, places=2)}, and the test"
+    established = "establishes" if within else "does not establish"
+    yield f"{established} that it is met{assumption(findings)}."
+    if within and not names_a_model(findings):
+        yield "There is no finding all the same, for the reason in the summary."
+
+
+def _rate(part: SwapSet, *, selected: bool) -> Number:
+    """Those who were turned down and have an outcome were picked on facts that the table lacks."""
+    if part.seen < 1:
+        return Number("not seen")
+    return percent(part.unfavorable / part.seen) if selected else Number("not typical")
 
 
 def _swap_set(findings: Findings, unseen: Unseen) -> Table:
@@ -64,10 +84,14 @@ def _swap_set(findings: Findings, unseen: Unseen) -> Table:
     return Table(
         "swap-set",
         f"The swap set, on the test rows{limited_to(findings)}",
-        ("Decision", "Rows", "Protected", "Reference", "Outcome seen", "Unfavorable", "Rate of those seen"),
+        ("Decision", "Rows", "Protected", "Reference", "Outcome seen", "Unfavorable", "Rate"),
         [
-            (label, *map(people, (p.rows, p.protected, p.reference, p.seen, p.unfavorable)), _rate(p))
-            for label, p in parts.items()
+            (
+                label,
+                *map(people, (p.rows, p.protected, p.reference, p.seen, p.unfavorable)),
+                _rate(p, selected=place < 2),
+            )
+            for place, (label, p) in enumerate(parts.items())
         ],
         "A tie at the boundary counts as a fraction."
         + " Outcomes seen among those who were turned down, such as overrides, stand for nobody else."
@@ -82,7 +106,7 @@ def _break_even(name: str, unseen: Unseen, rate: float) -> Iterator[str]:
         yield f"The {name} stays within the margin if no more than {percent(rate)} of them do badly."
     yield f"Of the tenth of the selected who are nearest to the cutoff, {percent(unseen.nearest_rate)} did."
     if rate < 1:
-        yield "The newly selected were ranked below those, so they would be expected to do worse."
+        yield "The contested model turned the newly selected down, so they may well do worse than those."
     if (odds := unseen.break_even_odds) is not None:
         yield (
             "Allowing for sampling error, the condition on performance is established if their odds of an "
@@ -113,7 +137,7 @@ def _all_selected(findings: Findings, unseen: Unseen) -> Table:
     return Table(
         "unfavorable-rates",
         f"Unfavorable rates, on the test rows{limited_to(findings)}",
-        ("Among", "Rate"),
+        ("Figure", "Rate"),
         [(label, percent(rate, places=2)) for label, rate in rates.items() if rate is not None],
         "In the worst case, an outcome that nobody saw is unfavorable for everyone newly selected, and "
         'favorable for everyone dropped. Only a model that passes then is "demonstrated". These are '
@@ -129,7 +153,9 @@ def _next_steps(findings: Findings, unseen: Unseen) -> Iterator[str]:
             f"Support the assumption of {unseen.odds:g} times the odds with evidence from outside this "
             "table. The finding stands or falls with it."
         )
-    elif unseen.odds is None:
+    elif findings.rows_needed:
+        yield f"Ask for about {count(findings.rows_needed)} more rows, which would narrow the sampling error."
+    if unseen.odds is None:
         yield (
             "If an expert can defend a limit on the odds of the newly selected, from evidence outside this "
             'table, declare it as G and run the analysis again. The finding can then be "conditional". A G '
