@@ -8,11 +8,14 @@ from scipy.special import expit, logit
 
 from stepthree import ContestedModel, Roles, Settings
 from stepthree.alternatives.conditions import ConfirmingTest
-from stepthree.inference.contest import Contest, fix_criteria
-from stepthree.inference.measures import loss
+from stepthree.inference.contrast import Contrast
+from stepthree.inference.criteria import fix_criteria
+from stepthree.inference.forms import contested_on
+from stepthree.inference.measures import declared_measure
 from stepthree.inference.part import Part
+from stepthree.inference.scoring import loss
 
-ROLES = Roles(group="a", protected=["1"], reference=["0"])
+ROLES = Roles(group="a", protected=["1"], reference=["0"], features_known_at_decision=True)
 MEASURES = ["loss", "auc", "accuracy"]
 
 
@@ -31,15 +34,15 @@ def rows(seed, count=4000, bias=0.0, levels=None):
 
 
 def confirming(seen, test, performance="loss", **settings):
-    criteria = fix_criteria(seen, Settings(roles=ROLES, **settings), performance)
-    return ConfirmingTest(Contest(test, criteria, testing=True))
+    criteria = fix_criteria(seen, Settings(**{"roles": ROLES} | settings), performance)
+    return ConfirmingTest(declared_measure(contested_on(test, criteria, testing=True)))
 
 
 def failed(judge, logits):
     conditions = judge.conditions(logits)
     checks = judge.checks(conditions)
     names = [check.name for check in checks if not check.passed]
-    return names or ([] if judge.passes(conditions, checks) else ["least reduction"])
+    return names or ([] if judge.passes(conditions) else ["least reduction"])
 
 
 @pytest.mark.parametrize("performance", MEASURES)
@@ -56,6 +59,38 @@ def test_a_fairer_model_passes_only_within_the_margin(performance):
     fairer = test.features @ [1, 0.4]
     assert failed(confirming(seen, test, performance, margin=0.02), fairer) == ["performance"]
     assert failed(confirming(seen, test, performance, margin=0.4), fairer) == []
+
+
+@pytest.mark.parametrize("performance", MEASURES)
+def test_out_predicting_the_contested_model_pays_for_nothing_until_the_features_are_confirmed(performance):
+    seen, test = rows(0, bias=0.6), rows(1, bias=0.6)
+    unconfirmed = ROLES.model_copy(update={"features_known_at_decision": False})
+    assert failed(confirming(seen, test, performance, roles=unconfirmed), test.features[:, 0]) == [
+        "no_credit"
+    ]
+    generous = confirming(seen, test, performance, roles=unconfirmed, margin=0.4)
+    assert failed(generous, test.features[:, 0]) == []
+
+
+def test_a_margin_in_points_takes_the_place_of_the_share():
+    seen, test = rows(0), rows(1)
+    fairer = test.features @ [1, 0.4]
+    assert failed(confirming(seen, test, "accuracy", margin=0.9, margin_points=0.1), fairer) == [
+        "performance"
+    ]
+    assert failed(confirming(seen, test, "accuracy", margin=0, margin_points=6), fairer) == []
+
+
+def test_moving_places_between_pools_narrows_no_gap_within_them():
+    def pooled(seed):
+        drawn = rows(seed)
+        pool = (drawn.features[:, 1] + np.random.default_rng([seed, 3]).normal(size=len(drawn)) > 0) * 1
+        return replace(drawn, pool=pool, selected=(logit(drawn.score) > 1.2 * pool - 0.6) * 1.0)
+
+    seen, test = pooled(0), pooled(1)
+    together = confirming(replace(seen, pool=None), replace(test, pool=None), "accuracy")
+    assert failed(together, logit(test.score)) == []
+    assert confirming(seen, test, "accuracy").conditions(logit(test.score)).reduction == pytest.approx(0)
 
 
 def test_a_gap_reversed_and_widened_fails():
@@ -102,17 +137,19 @@ def test_the_scale_of_a_score_is_not_charged_to_the_contested_model(scale):
 
     test = rows(1, 20_000)
     true_loss = loss(logit(test.score), test.outcome).value
-    contest = confirming(rescaled(rows(0)), rescaled(test)).contest
-    assert contest.loss.value == pytest.approx(true_loss, abs=0.0005)
+    form = confirming(rescaled(rows(0)), rescaled(test)).form
+    assert form.loss.value == pytest.approx(true_loss, abs=0.0005)
 
 
 def test_putting_another_group_further_behind_is_noticed():
     test = rows(1)
     judge, other = confirming(rows(0), test), (test.features[:, 1] > 0.5).astype(int)
-    wider, narrower = (judge.conditions(test.features @ [1, weight]).selection for weight in (-0.3, 0.3))
-    assert judge.worsens(wider, other)
-    assert not judge.worsens(narrower, other)
-    assert not judge.worsens(narrower, 1 - other)
+    wider, narrower = (
+        judge.conditions(test.features @ [1, weight]).output.selection for weight in (-0.3, 0.3)
+    )
+    assert judge.worsens(wider, Contrast(other))
+    assert not judge.worsens(narrower, Contrast(other))
+    assert not judge.worsens(narrower, Contrast(1 - other))
 
 
 def test_the_error_of_the_disparity_check_covers_what_chance_buys_against_a_weak_model():

@@ -10,12 +10,18 @@ from scipy.special import expit
 from stepthree import Settings
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.drivers import find_drivers
-from stepthree.alternatives.linear import fit_linear
-from stepthree.analysis.execution import search_family
-from stepthree.inference.contest import fix_criteria
+from stepthree.analysis import execution
+from stepthree.inference.criteria import fix_criteria
+from stepthree.inference.logistic import fit_linear
 from stepthree.records.errors import CancelledError
 from stepthree.records.models import Shortlist
+from stepthree.records.units import SearchUnit
 from tests.alternatives.test_conditions import ROLES, confirming, failed, rows
+
+
+def search_family(search, family, should_stop, without=()):
+    unit = SearchUnit(key="search", round=1, family=family, without=without)
+    return execution.search_family(search, unit, should_stop)
 
 
 def part(seed, count):
@@ -88,6 +94,13 @@ def test_the_linear_model_minimizes_its_stated_objective(search):
         ] / len(y)
 
     assert fit_linear(x, y, pull=pull) == pytest.approx(minimize(objective, np.zeros(4)).x, abs=0.01)
+
+
+def test_a_search_without_a_feature_gives_models_that_do_not_read_it(search):
+    test = part(2, 500)
+    for candidate in search_family(search, "correction", lambda: False, without=("proxy",)).candidates:
+        altered = candidate.logits(test.features * [1, -7, 1], test.score)
+        assert altered.tolist() == candidate.logits(test.features, test.score).tolist()
 
 
 def test_a_search_can_be_cancelled(search):
