@@ -116,7 +116,9 @@ def test_decisions_alone_are_compared_on_accuracy(run, biased):
     ("rows", "finding"), [(50_000, "demonstrated"), (30, "not_shown"), (None, "not_shown")]
 )
 def test_a_stated_point_counts_only_as_far_as_its_own_rows_carry_it(run, biased, rows, finding):
-    findings = run(biased(6000), NO_SCORE, contested={"loss": 0.6, "gap": 0.25, "rows": rows})
+    frame = biased(6000)
+    stated = {"loss": 0.6, "gap": 0.25, "rows": rows, "base_rate": (frame["repaid"] == "yes").mean()}
+    findings = run(frame, NO_SCORE, contested=stated)
     assert findings.finding == finding
     assert (
         ("decisions may be unchanged" in findings.reason)

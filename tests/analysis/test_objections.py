@@ -21,26 +21,30 @@ def check(as_table):
     return reviewed
 
 
-def test_a_table_delivered_twice_gives_no_finding_though_the_test_passes(run, biased):
-    findings = run(pl.concat([biased(4000)] * 2), {"id": None})
-    assert findings.alternative.passed
-    assert (findings.finding, findings.basis) == ("not_shown", None)
-    assert "Rows seem to be repeated" in findings.reason
+def test_the_copies_in_a_table_delivered_twice_count_once(run, biased):
+    findings = run(pl.concat([biased(4000).drop("id")] * 2), {"id": None})
+    assert findings.data.design.people == "near_copies"
+    assert "8,000 rows belong to 4,000 people" in " ".join(findings.data.limits)
 
 
-def test_copies_are_noticed_unless_they_share_an_id(check, biased):
+def test_copies_under_other_ids_or_in_the_test_table_are_never_on_both_sides(check, biased):
     frame = biased(2000)
     renamed = frame.with_columns(id="copy" + pl.col("id"))
-    assert check(pl.concat([frame, renamed[:300]])).objections
-    assert check(frame, test=renamed.reverse()).objections
-    assert not check(pl.concat([frame, frame])).objections
+    assert check(pl.concat([frame, renamed[:300]])).data.design.people == "near_copies"
+    assert check(frame, test=renamed[:1000]).data.modelling.excluded[0].rows.total == pytest.approx(
+        1000, abs=10
+    )
+    assert check(pl.concat([frame, frame])).data.design.people == "id"
 
 
-def test_people_who_only_look_alike_are_no_copies(check, biased):
-    coarse = biased(6000).with_columns((pl.col("x1", "x2", "x3") * 2).round(), pl.col("score").round(1))
-    assert coarse.drop("id").is_duplicated().mean() > 0.5
-    assert not check(coarse).objections
-    assert check(pl.concat([coarse] * 2), {"id": None}).objections
+def test_copies_among_look_alikes_cannot_be_matched_up_and_rule_a_finding_out(check, biased):
+    coarse = (
+        biased(6000).drop("id").with_columns((pl.col("x1", "x2", "x3") * 2).round(), pl.col("score").round(1))
+    )
+    assert coarse.is_duplicated().mean() > 0.5
+    assert not check(coarse, {"id": None}).objections
+    twice = check(pl.concat([coarse] * 2), {"id": None})
+    assert twice.objections or twice.data.design.people == "near_copies"
 
 
 @pytest.mark.parametrize(
@@ -59,11 +63,12 @@ def test_real_tables_raise_no_objection(
     assert not review(Inputs(read_table(real_data / file)), Settings(roles=roles)).objections
 
 
-@pytest.mark.parametrize(("known_if_protected", "objections"), [(0.7, 1), (0.3, 0)])
-def test_a_gap_that_missing_outcomes_make_rules_a_finding_out(check, biased, known_if_protected, objections):
+@pytest.mark.parametrize(("favoring", "objections"), [(0.3, 1), (0, 0)])
+def test_a_gap_that_missing_outcomes_make_rules_a_finding_out(check, biased, favoring, objections):
     frame = biased(10_000).with_columns(score=1 / (1 + (-pl.col("x2")).exp()))
-    chance = np.where(frame["group"] == "b", known_if_protected, 0.3)
-    known = (frame["score"] >= 0.5) | pl.Series(np.random.default_rng(1).random(len(frame)) < chance)
+    chance = 0.5 + favoring * ((frame["group"] == "b") != (frame["score"] >= 0.5)).to_numpy()
+    chance = np.where(frame["group"] == "b", chance, chance - favoring / 2)
+    known = pl.Series(np.random.default_rng(1).random(len(frame)) < chance)
     checked = check(frame.with_columns(repaid=pl.when(known).then("repaid")))
     assert len(checked.objections) == objections
     assert sum("Missing outcomes or scores widen it" in note for note in checked.notes) == objections
@@ -87,7 +92,9 @@ def test_decisions_that_depart_from_the_score_are_compared_on_accuracy(check, bi
 
 def test_a_contested_model_at_chance_gives_no_finding(run, biased):
     frame = biased(4000).with_columns(hired=pl.col("group") == "a", repaid=pl.col("repaid").shuffle(0))
-    worse = frame.with_columns(id="t" + pl.col("id"), hired=pl.col("repaid") == "no", x1=-pl.col("x1"))
+    worse = frame.with_columns(
+        id="t" + pl.col("id"), hired=(pl.col("repaid") == "no") != (pl.col("x2") > 1), x1=-pl.col("x1")
+    )
     findings = run(frame, DECISION | NO_SCORE, test=worse)
     assert findings.finding == "not_shown"
     assert "no better than chance" in findings.reason

@@ -27,7 +27,10 @@ def with_luck(levels, deviation, seed=0):
 
 
 def reviewed(folder, columns, settings=(), **changes):
-    return review(Inputs(table_of(folder, columns)), Settings(roles=roles(**changes), **dict(settings)))
+    return review(
+        Inputs(table_of(folder, columns)),
+        Settings(roles=roles(**{"features_known_at_decision": True} | changes), **dict(settings)),
+    )
 
 
 @pytest.mark.parametrize("coding", CODINGS)
@@ -131,7 +134,7 @@ def test_a_stated_point_needs_its_base_rate_and_confirmed_features(tmp_path):
         ["unconfirmed_features"],
         ["other_base_rate"],
     )
-    with pytest.raises(InputError, match="no better than the 0.6899 of giving everyone the base rate"):
+    with pytest.raises(InputError, match=r"no better than the 0\.6899 of giving everyone the base rate"):
         withheld(loss=0.87)
 
 

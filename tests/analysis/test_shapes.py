@@ -26,7 +26,9 @@ HIRING = {
 def case(cases):
     def analysis(file, roles, out=None, **changes):
         roles = {"features_known_at_decision": True} | roles
-        return analyze(read_table(cases / file), Settings(roles=roles, time_budget=0.01, **changes), out=out)
+        return analyze(
+            read_table(cases / file), Settings(roles=roles, **{"time_budget": 0.01} | changes), out=out
+        )
 
     return analysis
 
@@ -60,7 +62,9 @@ def test_luck_buys_nothing_whether_or_not_it_is_named(case, file, kind, column, 
 
 
 def test_a_finding_that_rests_on_an_answer_of_no_says_so(case):
-    findings = case("branches.csv.gz", SCORED | {"not_a": {"cluster": ["branch"]}})
+    findings = case(
+        "branches.csv.gz", SCORED | {"not_a": {"cluster": ["branch"]}}, time_budget=None, effort="quick"
+    )
     assert (findings.finding, asked(findings)) == ("demonstrated", [])
     assert "rests_on_answer" in codes(findings.qualifiers)
     assert status(findings, "clusters") == "cannot_be_checked"
@@ -111,7 +115,9 @@ def test_booked_loans_give_a_break_even_and_under_declared_odds_a_conditional_fi
     plain = case("booked_loans.csv", BOOKED, performance="accuracy")
     assert (plain.finding, plain.performance, plain.cells) == ("not_shown", "unfavorable_rate", ())
     assert "break_even" in codes(plain.reasons)
-    findings = case("booked_loans.csv", BOOKED, tmp_path, unseen_odds=1.5, margin_points=1.5)
+    findings = case(
+        "booked_loans.csv", BOOKED, tmp_path, unseen_odds=1.5, margin_points=1.5, time_budget=None
+    )
     unseen = findings.unseen
     assert (findings.finding, findings.alternative.reduction > 0.15) == ("conditional", True)
     assert "at most 1.5 times the odds" in findings.reason

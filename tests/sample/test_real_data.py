@@ -115,14 +115,23 @@ def test_compas_to_every_known_digit(real_data):
 
 def test_compas_trains_on_no_leak_and_no_output_of_the_tool(real_data):
     sample = with_features(draw_sample(load(real_data / "compas.csv"), compas(4)))
-    assert left_out(sample) == {"is_recid", "is_violent_recid", "event", "score_text", "v_decile_score"}
+    assert left_out(sample) == {
+        "is_recid",
+        "is_violent_recid",
+        "event",
+        "score_text",
+        "v_decile_score",
+        "sex",
+        "age",
+        "age_cat",
+    }
 
 
-def test_adult_scored_keeps_every_feature_and_its_stated_loss(real_data):
+def test_adult_scored_keeps_every_unprotected_feature_and_its_stated_loss(real_data):
     roles = compare("sex", "Female", "Male", outcome="income", favorable=[">50K"], score="contested_score")
     sample = with_features(draw_sample(load(real_data / "adult_scored.csv"), roles))
     p = sample.probability
-    assert not left_out(sample)
+    assert left_out(sample) == {"age", "marital_status", "race"}
     assert f"{-np.log(np.where(sample.outcome, p, 1 - p)).mean():.4f}" == "0.2766"
     assert f"{p[sample.group == 0].mean() - p[sample.group == 1].mean():.4f}" == "0.1882"
 
@@ -134,16 +143,22 @@ def test_adult_with_its_own_test_file(real_data):
         draw_sample(table, compare("10", "Female", "Male", outcome="15", favorable=[">50K"]), test=test)
     )
     tested = sample.outcome[sample.part == TEST]
-    assert (len(tested), tested.sum(), sample.features.width) == (16281, 3846, 13)
+    assert (len(tested), tested.sum(), sample.features.width) == (16281, 3846, 11)
 
 
 @pytest.mark.parametrize(
     ("file", "groups", "outcome", "favorable", "expected"),
     [
         ("german.data", ("13", ">=40", "<40"), "21", "1", set()),
-        ("bank-full.csv", ("age", ">=40", "<40"), "y", "yes", set()),
-        ("taiwan_default.xlsx", ("SEX", "2", "1"), "default payment next month", "0", {"ID"}),
-        ("resume_callbacks.dta", ("race", "b", "w"), "call", "1", {"firstname"}),
+        ("bank-full.csv", ("age", ">=40", "<40"), "y", "yes", {"marital"}),
+        (
+            "taiwan_default.xlsx",
+            ("SEX", "2", "1"),
+            "default payment next month",
+            "0",
+            {"ID", "AGE", "MARRIAGE"},
+        ),
+        ("resume_callbacks.dta", ("race", "b", "w"), "call", "1", {"firstname", "sex"}),
         (
             "reviews.zip",
             ("Age", ">=40", "<40"),

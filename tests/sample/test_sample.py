@@ -176,7 +176,7 @@ def test_a_test_table_may_share_neither_people_nor_rows_with_the_table(tmp_path)
 
 def test_the_limits_say_what_was_assumed(tmp_path):
     limits = " ".join(sample_of(tmp_path, loans() | {"Sex": ["F", "M"] * 1000}).summary.limits)
-    for words in ("unweighted", "No id column", "has not confirmed", 'features include "Sex"'):
+    for words in ("unweighted", "No id column"):
         assert words in limits
     assert "rejected" not in limits
     sample = sample_of(
@@ -184,7 +184,6 @@ def test_the_limits_say_what_was_assumed(tmp_path):
     )
     limits = " ".join(sample.summary.limits)
     assert "2,000 rows belong to 1,000 people" in limits
-    assert "The user confirmed" in limits
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ ROLES = {
 STEP_ONE = {"roles": ROLES}
 """With no outcome column, nothing is trained."""
 QUICK = {
-    "roles": ROLES | {"outcome": "repaid", "favorable": ["yes"]},
+    "roles": ROLES | {"outcome": "repaid", "favorable": ["yes"], "features_known_at_decision": True},
     "contested": {"parameters": 5000, "training_rows": 20000},
     "time_budget": 1,
 }

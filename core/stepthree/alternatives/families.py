@@ -9,7 +9,7 @@ from stepthree.alternatives import boosting
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.drivers import find_drivers
 from stepthree.alternatives.estimates import estimate_gap_weights, estimate_outcome
-from stepthree.alternatives.teachers import Teacher, teachers
+from stepthree.alternatives.teachers import Teacher, sparing_teachers, teachers
 from stepthree.inference.logistic import fit_linear, level_shift, linear_logits
 from stepthree.records.arrays import Floats
 from stepthree.records.calibration import Calibration
@@ -88,7 +88,10 @@ def _taught(
     logits = estimate_outcome(search, inputs, offset)
     student = boosting.Student(inputs)
     kind = "A sum" if offset is None else "A correction that is added to the contested score: a sum"
-    for teacher in teachers(search, logits, weights):
+    found = teachers(search, logits, weights)
+    if search.criteria.performance == "unfavorable_rate" and offset is not None:
+        found += sparing_teachers(search, logits, offset, weights)
+    for teacher in found:
         merit, strength = _best_strength(search, teacher)
         for factor in _STUDENT_STRENGTHS[: 1 if merit < _HOPELESS else None]:
             target = teacher.logits(strength * factor)

@@ -54,3 +54,18 @@ def teachers(search: Search, logits: Floats, weights: Floats) -> list[Teacher]:
     has_one_cutoff = search.criteria.performance in ("loss", "auc") and search.seen.pool is None
     aimed = Teacher("the decision gap", near_cutoff if has_one_cutoff else for_decisions)
     return [aimed] if search.criteria.performance == "unfavorable_rate" else [*found, aimed]
+
+
+def sparing_teachers(search: Search, logits: Floats, contested: Floats, weights: Floats) -> list[Teacher]:
+    """For unseen outcomes, where each person newly selected is charged for, however good they look.
+
+    These change fewer decisions for the outcome's sake. With no odds declared, the last changes only those
+    that narrow the gap most, however far from the cutoff: the worst case assumes nothing of them.
+    """
+    starts = [] if np.array_equal(logits, contested) else [contested, (logits + contested) / 2]
+    found = [teachers(search, start, weights)[0] for start in starts]
+    if search.criteria.settings.unseen_odds is None and search.seen.selected is not None:
+        kept = contested / 4 + np.where(search.seen.selected == 1, 0.5, -0.5)
+        lift = (weights.mean() - weights) / max(float(weights.std()), 1e-6)
+        found.append(Teacher("the decision gap", lambda strength: kept + strength * lift))
+    return found

@@ -7,7 +7,7 @@ from stepthree.sample.names import words
 
 _NAMES = re.compile(
     r"\b(race|racial|ethnic(ity)?|hispanic|latino|minority|sex|gender|(fe)?male|wom[ae]n|religio(n|us)|creed"
-    r"|faith|disab(ility|led)|handicap|marital|married|pregnan(t|cy)|nationality|citizenship|ancestry|veteran"
+    r"|faith|disab(ility|led)|handicap|marital|marri(ed|age)|pregnan(t|cy)|nationality|citizenship|ancestry|veteran"
     r"|dob|yob|born|birth(date|day|place)?|national origin|native country|country of origin"
     r"|sexual orientation|familial status)\b|^(is )?(black|white|asian)$"
 )

@@ -8,6 +8,7 @@ from stepthree.reading.table import Column
 from stepthree.records.arrays import Ints
 from stepthree.sample.copies import Copies, find_copies
 from stepthree.sample.keys import Hashes, content_keys, counts_rows, fnv1a, numbered
+from stepthree.sample.names import denied
 from stepthree.sample.people import People
 from stepthree.sample.rows import Sample
 
@@ -30,6 +31,7 @@ def identify(sample: Sample, outcome: Ints) -> Identity:
     if not people.repeat:
         table, roles = sample.sources.table, sample.roles
         labels = {table.find(name) for name in (roles.group, roles.outcome, roles.decision) if name}
+        labels |= denied(sample.sources, roles, "id")
         lasting = (c for c in columns if c.profile.kind in ("number", "category") and c.name not in labels)
         copies = find_copies(lasting, np.argsort(row_keys), sample.group, outcome)
     if copies.person is not None:
