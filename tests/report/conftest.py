@@ -11,7 +11,7 @@ from tests.report.reading import MARKUP
 from tests.support.tables import small_table
 
 GROUPS = {"group": "group", "protected": ["b"], "reference": ["a"]}
-OUTCOME = GROUPS | {"outcome": "repaid", "favorable": ["yes"]}
+OUTCOME = GROUPS | {"id": "id", "outcome": "repaid", "favorable": ["yes"]}
 SIZE = {"parameters": 5000, "training_rows": 20000}
 
 

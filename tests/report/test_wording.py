@@ -139,8 +139,9 @@ def test_measured_error_rates_are_quoted_and_never_assumed(shapes):
 
 
 def test_every_row_and_guard_is_accounted_for(shapes):
-    read, excluded, used = rows(shapes["demonstrated"], "model-rows")
-    assert (read[1], excluded[1], used[1]) == ("4,000", "7", "3,993")
+    ledger = rows(shapes["demonstrated"], "model-rows")
+    read, blank, *further, used = (int(row[1].replace(",", "")) for row in ledger)
+    assert (read, blank, used) == (4000, 7, 3993 - sum(further))
     assert ["copy", "Left out by a guard"] in [row[:2] for row in rows(shapes["demonstrated"], "features")]
     assert ["copy", "Put back"] in [row[:2] for row in rows(shapes["decision"], "features")]
     assert "put back features" in repr(summarize(shapes["decision"]))
@@ -207,7 +208,7 @@ def test_discovery_asks_for_what_is_missing_unless_a_model_was_demonstrated(shap
     asked = {shape: repr(discovery_requests(findings)) for shape, findings in shapes.items()}
     assert "About 12,000 more rows" in asked["too few rows"]
     assert "20,000, if D⁺ is right" in asked["projected"]
-    assert "how_many='7 rows'" in asked["projected"]
+    assert "The outcome, where it is blank" in asked["projected"]
     assert "the later outcome" in asked["step one"]
     assert "unrounded score" in asked["no contested model"]
     assert "unrounded score" not in asked["projected"]
@@ -278,6 +279,7 @@ def test_a_gap_that_turns_is_said_to_turn(shapes, after, turns):
     for words in (repr(summarize(findings)), section(findings, "alternative")):
         assert ("3.6 the other way" in words) == turns
         assert ("the reference group is then the one behind" in words) == turns
+    assert ("the gap turns" in summarize(shapes["demonstrated"].model_copy(update=gaps)).headline) == turns
 
 
 def test_a_challenge_that_cannot_be_checked_comes_first_and_is_asked_for(shapes):

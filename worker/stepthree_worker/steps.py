@@ -135,7 +135,7 @@ def conclude(task: Task) -> Transition:
         task.scratch / "evidence.zip", findings, analysis_files(findings, prepared, results, models)
     )
     files = {name: seal(task.scratch / name) for name in RESULT_FILES}
-    return transitions.concluded(task.deployment.files, findings.finding, files)
+    return transitions.concluded(task.deployment.files, findings, files)
 
 
 STEPS = {step.__name__: step for step in (read, review, prepare, plan, train, conclude)}

@@ -38,5 +38,5 @@ def fit_uploaded_points(actor: Actor, case_id: UUID, new: NewFit) -> AnalysisVie
         with deployment.transaction() as db:
             case = open_case(db, actor, case_id, "editor", lock=True)
             register(db, actor, case, analysis)
-            finish(db, deployment.files, case, analysis, findings.finding, files)
+            finish(db, deployment.files, case, analysis, findings, files)
             return AnalysisView.model_validate(analysis)

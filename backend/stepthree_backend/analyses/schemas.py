@@ -44,6 +44,8 @@ class AnalysisSummary(View):
     """Why it failed, and what to do about it."""
     finding: Finding | None
     """Null until it has finished."""
+    qualified: bool
+    """Whether the finding must be read with the `qualifiers` of findings.json."""
     method: int
     """1 for release 0.1.0, which took every row to be independent and to have an outcome."""
     simulated: bool

@@ -23,6 +23,7 @@ def other_analyses(db: Session, analysis: Analysis) -> list[OtherAnalysis]:
             table=_main_table(other.inputs.table, analysis.inputs.table),
             declared="; ".join(_declared(other)),
             finding=other.finding,
+            qualified=other.qualified,
         )
         for other in db.scalars(others)
     ]

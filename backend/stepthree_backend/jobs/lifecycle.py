@@ -6,7 +6,7 @@ from typing import get_args
 from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
-from stepthree.records.findings import METHOD, Finding
+from stepthree.records.findings import METHOD, Findings
 from stepthree_backend.actor import UserView
 from stepthree_backend.audit.chain import log_run
 from stepthree_backend.database import utc_now
@@ -28,14 +28,15 @@ def finish(
     store: FileStore,
     case: Case,
     analysis: Analysis,
-    finding: Finding,
+    findings: Findings,
     files: Mapping[str, Sealed],
 ) -> None:
     hashes = {name: store.keep(db, case.id, file) for name, file in files.items()}
     db.add_all(AnalysisFile(analysis_id=analysis.id, name=name, sha256=hashes[name]) for name in hashes)
-    analysis.finding, analysis.models_expected = finding, analysis.models_done
+    analysis.finding, analysis.qualified = findings.finding, bool(findings.qualifiers)
+    analysis.models_expected = analysis.models_done
     analysis.state, analysis.ended_at = "finished", utc_now()
-    log_run(db, case, None, analysis, "finished", finding=finding, **hashes)
+    log_run(db, case, None, analysis, "finished", finding=findings.finding, **hashes)
 
 
 def stop(db: Session, case: Case, user: UserView | None, analysis: Analysis, *, error: str | None) -> None:

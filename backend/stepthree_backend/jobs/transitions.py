@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError, ValuesQuestionError
-from stepthree.records.findings import Finding
+from stepthree.records.findings import Findings
 from stepthree.records.reading import Preview
 from stepthree.records.review import Review
 from stepthree.records.units import Unit, UnitResult
@@ -86,10 +86,10 @@ def trained(store: FileStore, result: UnitResult, models: Sealed) -> Transition:
     return apply
 
 
-def concluded(store: FileStore, finding: Finding, files: Mapping[str, Sealed]) -> Transition:
+def concluded(store: FileStore, findings: Findings, files: Mapping[str, Sealed]) -> Transition:
     def apply(db: Session, case: Case, job: Job) -> None:
         job.state = "done"
-        finish(db, store, case, db.get_one(Analysis, job.analysis_id), finding, files)
+        finish(db, store, case, db.get_one(Analysis, job.analysis_id), findings, files)
 
     return apply
 

@@ -1,7 +1,7 @@
 from datetime import datetime
 from uuid import UUID, uuid4
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stepthree.records.findings import METHOD, Finding
@@ -39,6 +39,8 @@ class Analysis(Base):
     models_expected: Mapped[int] = mapped_column(default=0)
     prepared_sha256: Mapped[str | None]
     finding: Mapped[Finding | None] = mapped_column(Text)
+    qualified: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the finding has qualifiers, so that no list shows it bare."""
     ended_at: Mapped[datetime | None]
 
 

@@ -85,3 +85,5 @@ class OtherAnalysis(Record):
     declared: str = ""
     """What it set out to measure: see `stepthree.report.disclosure.declaration`."""
     finding: Finding | None = None
+    qualified: bool = False
+    """Whether that finding has qualifiers."""

@@ -32,6 +32,7 @@ def in_people(findings: Findings) -> str:
 
 
 def _unit(findings: Findings) -> str:
+    """Counts are of rows, which are people unless someone has several."""
     design = findings.data and findings.data.design
     repeats = design and "repeats" in (*design.named, *design.found)
     return (

@@ -3,7 +3,7 @@
 from stepthree.records.filing import Filing
 from stepthree.records.findings import Findings
 from stepthree.records.releases import caution_about
-from stepthree.report.labels import is_earlier, keeps_performance, lacks_outcomes, within_pools
+from stepthree.report.labels import is_earlier, keeps_performance, lacks_outcomes, turns, within_pools
 from stepthree.report.step_one import in_brief, limited_to
 from stepthree.report.terms import FINDINGS, is_step_one_only
 
@@ -27,6 +27,8 @@ def finding_in_words(findings: Findings) -> str:
         keeps_performance(findings),
     )
     tested = f"one tested model has {gap} than the contested model{limited_to(findings)}"
+    if turns(findings):
+        tested += ", though the gap turns and puts the other group behind"
     match findings.finding:
         case "demonstrated":
             worst = ", whatever the outcomes that nobody saw" * lacks_outcomes(findings)

@@ -13,6 +13,7 @@ down_revision = "r0001"
 def upgrade() -> None:
     # A column is added in place, so no trigger fires and none is lost.
     op.add_column("analyses", sa.Column("method", sa.Integer(), server_default="1", nullable=False))
+    op.add_column("analyses", sa.Column("qualified", sa.Boolean(), server_default=sa.false(), nullable=False))
     op.add_column("datasets", sa.Column("reader", sa.Integer(), server_default="1", nullable=False))
     _mark_sign_ins()
     _add_reviews()

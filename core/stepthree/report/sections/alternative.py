@@ -222,7 +222,7 @@ def _cost(findings: Findings, alternative: Alternative) -> Iterator[str]:
             "The features were not confirmed as known at the decision, so performance was tested a second "
             "time, with the contested model's own forecasts in place of the outcomes."
         )
-    elif alternative.credit is not None and alternative.credit >= 0.1:
+    elif names_a_model(findings) and alternative.credit is not None and alternative.credit >= 0.1:
         yield (
             "What it gains by predicting better than the contested model is "
             f"{decimal(alternative.credit, 1)} "

@@ -69,8 +69,8 @@ def _features(data: DataSummary) -> Iterator[Block]:
     yield f"The models could read {counted(len(used), 'feature')}: {listed(used, most=len(used))}."
     yield (
         "Guards leave out any feature that they find to give away the outcome, to copy the protected "
-        "attribute or the contested model's output, or to identify a row. They cannot catch every such "
-        "feature."
+        "attribute or the contested model's output, or to identify a row, and any that is a calendar date "
+        "or names a protected attribute. They cannot catch every such feature."
     )
     if put_back := [quoted(feature.name) for feature in data.features if feature.status == "put_back"]:
         yield (

@@ -6,6 +6,7 @@ from stepthree.records.disparity import Disparity, GroupRate
 from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_GROUP
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
+from stepthree.report.labels import lacks_outcomes
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, interval, out_of, p_value, percent
 from stepthree.report.sections.cells import DASH, if_enough, pair_names
 from stepthree.report.sections.pools import the_pools
@@ -36,6 +37,8 @@ def the_disparity(findings: Findings) -> Iterator[Block]:
         yield (
             "What happened to people is a different thing from what the contested model decided. The "
             "outcomes are taken as recorded, and the records can carry biases of their own."
+            + " They are known for the selected only, and so say nothing of each group as a whole."
+            * lacks_outcomes(findings)
         )
         yield Table(
             "outcomes",

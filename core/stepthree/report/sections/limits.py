@@ -126,7 +126,9 @@ def the_others(findings: Findings, others: Sequence[OtherAnalysis] | None) -> It
                 other.started.isoformat() if other.started else "–",
                 other.table,
                 other.declared,
-                FINDINGS[other.finding] if other.finding else other.state.capitalize(),
+                FINDINGS[other.finding] + ", with qualifications" * other.qualified
+                if other.finding
+                else other.state.capitalize(),
             )
             for other in others
         ],
