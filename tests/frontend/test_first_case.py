@@ -156,8 +156,9 @@ def test_compas_guards_say_why_and_a_feature_can_be_put_back(tab, real_data):
     assert fates()["event"][0] == "Put back"
     tab.sees('The user put back "event"')
     expect(tab.page.get_by_label("Yes, I confirm")).not_to_be_checked()
-    tab.press("Leave out sex")
+    assert "protected attribute" in fates()["sex"][1]
+    tab.press("Leave out priors_count")
     tab.press("Back to the roles")
     tab.press("Continue")
-    assert (fates()["event"][0], fates()["sex"][0]) == ("Put back", "Left out")
+    assert (fates()["event"][0], fates()["priors_count"][0]) == ("Put back", "Left out")
     tab.sees("1,346 of 3,175 rows")

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from stepthree.records.challenges import Challenge
+from stepthree.records.design import Design
 from stepthree.records.disparity import GroupRate
 from stepthree.records.filing import ExpertParagraph, Filing, OtherAnalysis
 from stepthree.records.reasons import Reason
@@ -258,6 +259,11 @@ def test_a_qualifier_stands_in_the_headline_once_and_heads_the_workbook(shapes):
 
 def test_the_result_leads_with_people(shapes):
     findings = shapes["demonstrated"]
+    once = {
+        "data": findings.data.model_copy(update={"design": Design()}),
+        "disparity": findings.disparity.model_copy(update={"allows_for": None}),
+    }
+    findings = findings.model_copy(update=once)
     group, tested = findings.disparity.protected, findings.alternative.groups[1]
     more = tested.after.selected - tested.before.selected
     assert summarize(findings).lead == (

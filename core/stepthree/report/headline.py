@@ -21,9 +21,11 @@ def finding_in_words(findings: Findings) -> str:
             f"This analysis measures disparity only{in_brief(findings)}. It did not look for an "
             'alternative model, so on that question the finding is "not shown".'
         )
-    rates = "selection rates" if findings.basis == "decision_gap" else "average scores"
+    rates = (
+        f"selection rates{within_pools(findings)}" if findings.basis == "decision_gap" else "average scores"
+    )
     gap, keeps = (
-        f"a smaller gap between the two groups' {rates}{within_pools(findings)}",
+        f"a smaller gap between the two groups' {rates}",
         keeps_performance(findings),
     )
     tested = f"one tested model has {gap} than the contested model{limited_to(findings)}"

@@ -20,14 +20,14 @@ def lacks_outcomes(findings: Findings) -> bool:
 
 
 def within_pools(findings: Findings) -> str:
-    """What follows the name of a gap or a ratio of the test."""
+    """What follows the name of a gap or a ratio of decisions. A score gap takes all pools together."""
     return " within pools" if findings.settings and findings.settings.roles.pool else ""
 
 
 def gap_name(findings: Findings) -> str:
     """The gap that the confirming test is about."""
     decided = findings.contested is not None and findings.contested.decision_gap is not None
-    return f"{'gap in selection rates' if decided else 'score gap'}{within_pools(findings)}"
+    return f"gap in selection rates{within_pools(findings)}" if decided else "score gap"
 
 
 def decision_gaps(findings: Findings) -> tuple[float, float] | None:

@@ -131,7 +131,7 @@ def _models(findings: Findings, contested: Contested, alternative: Alternative |
         "95% interval of the loss",
         "AUC (higher is better)",
         "Accuracy at matched volume",
-        f"Score gap{within_pools(findings)}",
+        "Score gap" + ", all pools together" * bool(within_pools(findings)),
         "95% interval of the score gap",
         f"Decision gap{within_pools(findings)} (reference rate less protected rate)",
         f"Impact ratio{within_pools(findings)}",
@@ -150,6 +150,12 @@ def _models(findings: Findings, contested: Contested, alternative: Alternative |
         notes.append(
             "So that errors of calibration are not held against it, the contested model is credited with the "
             f"lowest loss of several readings of its score: here, {_READINGS[contested.calibration]}."
+        )
+    design = findings.data and findings.data.design
+    if design and {"time", "clusters"} & {*design.named, *design.found}:
+        notes.append(
+            "Neither model could foresee how the test rows' periods or clusters would do as a whole, so both "
+            "models' scores are shifted alike to those rows' own level."
         )
     if findings.contested_model.loss is not None:
         notes.append("The contested loss and score gap were stated, not measured on these rows.")
@@ -192,7 +198,7 @@ def _size_of_effect(findings: Findings, alternative: Alternative) -> Iterator[st
     if reduction is None:
         yield f"On the test rows the contested model has no {gap} in the direction that was fixed beforehand."
     elif reduction < 0:
-        yield f"In size, the {name}'s {gap} is {percent(-reduction)} larger."
+        yield f"The {name}'s {gap} is the larger of the two."
     else:
         blind = (
             "Shrinking every score" if alternative.decision_gap is None else "Reassigning decisions at random"
