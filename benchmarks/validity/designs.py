@@ -15,7 +15,7 @@ from benchmarks.validity.truth import Truth
 from benchmarks.validity.worlds import REPORTED, TUNING, World, random_world
 
 FRESH_ROWS = 30_000
-_SMALLEST_SWEEP = {"time_budget": 0.01}
+SMALLEST_SWEEP = {"time_budget": 0.01}
 _QUICK = {"effort": "quick"}
 
 
@@ -43,7 +43,7 @@ DESIGNS = {
     "pools-named": Design(Pools, True, 3, "tables of pools, with the pool named"),
     "pools-unnamed": Design(Pools, False, 3, "tables of pools, with the pool not named"),
     "stated-named": Design(Stated, True, 3, "tables set beside a stated point with its base rate"),
-    "stated-unnamed": Design(Stated, False, 2, "tables set beside a stated point without its base rate"),
+    "stated-unnamed": Design(Stated, False, 1, "tables set beside a stated point without its base rate"),
     "late-named": Design(LateColumn, True, 1, "tables whose late column was excluded"),
     "late-unnamed": Design(LateColumn, False, 3, "tables with a late column, and no feature confirmed"),
     "stand-in-named": Design(StandIn, True, 1, "tables whose stand-in for the group was excluded"),
@@ -77,9 +77,9 @@ def draw_case(design: Design, index: int, tuning: bool) -> Case:
         world, kind.variants[index // 2 % len(kind.variants)], random.integers(len(STRENGTHS)), random
     )
     if index % 2:
-        return Case(shape, shape.pick(shape.improvable), 16_000, _SMALLEST_SWEEP)
+        return Case(shape, shape.pick(shape.improvable), 16_000, _QUICK)
     rows = shape.pick([2000, 5000, 10_000, 16_000, 24_000])
-    return Case(shape, shape.pick(shape.optimal), rows, shape.pick([_SMALLEST_SWEEP] * 3 + [_QUICK]))
+    return Case(shape, shape.pick(shape.optimal), rows, shape.pick([SMALLEST_SWEEP] * 7 + [_QUICK]))
 
 
 @cache

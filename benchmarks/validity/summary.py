@@ -1,10 +1,13 @@
 """From trials to rates. Every trial has a table of its own, so the intervals are the exact binomial ones."""
 
+from collections.abc import Iterator
+
 import polars as pl
 from scipy import stats
 
 from benchmarks.common import table
 from benchmarks.validity.designs import DESIGNS
+from benchmarks.validity.shapes.decisions import LENDERS_BOOK
 from stepthree.records.findings import METHOD
 from stepthree.records.validity import ErrorRates, Rate
 
@@ -12,9 +15,6 @@ _FOUND = pl.col("finding") != "not_shown"
 _DERIVED = {
     "found": _FOUND,
     "power": pl.when("halvable").then(_FOUND),
-    "conditional": pl.col("finding") == "conditional",
-    "projected": pl.col("finding") == "projected",
-    "model": pl.col("scenario").str.split(",").list.first(),
 }
 
 
@@ -85,10 +85,26 @@ def _listed(trials: pl.DataFrame) -> str:
             what = "Projected beyond the true δ"
             if trial["finding"] != "projected":
                 kept = "no gap to reduce" if trial["kept"] is None else f"{trial['kept']:.2f} of the gap kept"
-                what = f"{'Hollow' if trial['hollow'] else 'False'}: true cost {trial['cost']:.3f}, {kept}"
+                what = "Hollow" if trial["hollow"] else "False"
+                what += f": true cost {trial['cost']:.3f} against a margin of {trial['margin']:.3f}, {kept}"
             case = f"{trial['variant']}; {trial['strength']}; {trial['scenario']}; {trial['rows']:,} rows"
             rows.append([trial["design"], trial["index"], case, what])
     return table(["Design", "Trial", "Table", "What happened"], rows)
+
+
+def _conditional(trials: pl.DataFrame | None) -> Iterator[str]:
+    if trials is None or "excused" not in trials.columns:
+        return
+    conditional = pl.col("finding") == "conditional"
+    trials = trials.with_columns(
+        useful=pl.when(pl.col("variant") == LENDERS_BOOK).then(conditional & (pl.col("reduction") >= 0.2)),
+        untrue=pl.when(conditional).then("excused"),
+    )
+    rows = {
+        "Of tables like a lender's book, conditional with the gap down by a fifth": "useful",
+        "Of conditional findings, those whose declared odds are untrue": "untrue",
+    }
+    yield table(["Unseen odds declared", "Rate"], [[k, shown(rate(trials, v))] for k, v in rows.items()])
 
 
 def tables(trials: pl.DataFrame) -> str:
@@ -109,6 +125,7 @@ def tables(trials: pl.DataFrame) -> str:
             f"The trials took {trials['seconds'].sum() / 60:.0f} minutes of one core.\n",
             _rates("Design", designs | everything, main | questions),
             _rates("Design", designs | everything, more),
+            *_conditional(designs.get("unseen-named")),
             "## False findings and trials that failed to run\n",
             "`python -m benchmarks.validity --show DESIGN TRIAL FOLDER` runs one again.\n",
             _listed(trials),

@@ -10,8 +10,8 @@ import polars as pl
 from benchmarks.validity.contested import Scorer
 from benchmarks.validity.designs import FRESH_ROWS, Case
 from benchmarks.validity.shapes.base import STRENGTHS
-from benchmarks.validity.shapes.rows import Independent
-from benchmarks.validity.truth import Truth
+from benchmarks.validity.shapes.rows import Independent, RepeatsWithoutId
+from benchmarks.validity.truth import Judged, Truth
 from benchmarks.validity.writing import Writer
 from stepthree import (
     ContestedModel,
@@ -78,6 +78,9 @@ class Trial:
         case, findings = self._case, analysis.findings
         shape, questions = case.shape, findings.data.questions
         needless = [q for q in questions if self._named or q.column not in shape.telling]
+        codes = [reason.code for reason in findings.reasons]
+        # Suspected copies are a question too: which column identifies a person?
+        suspected = "repeated_rows" in codes and (self._named or not isinstance(shape, RepeatsWithoutId))
         flawed = case.scenario.model == "improvable"
         record = {
             "world": shape.world.seed,
@@ -87,10 +90,10 @@ class Trial:
             "rows": case.rows,
             "measure": findings.performance,
             "finding": findings.finding,
-            "reasons": [reason.code for reason in findings.reasons],
+            "reasons": codes,
             "questions": [f"{q.kind}:{q.column}" for q in questions],
-            "asked": bool(needless),
-            "withheld": any(q.withholds for q in needless),
+            "asked": suspected or bool(needless),
+            "withheld": suspected or any(q.withholds for q in needless),
             "halvable": flawed
             and self._truth.can_be_halved(findings.performance, findings.margin, findings.margin_points),
             "false": False,
@@ -123,19 +126,19 @@ class Trial:
             without = self._score(exhibit, frame.with_columns(pl.col(shape.telling[0]).shuffle(0)))
             undone = (truth.judge(findings.performance, without).kept - judged.kept) / (1 - judged.kept)
             hollow = shape.rests_on(moved=not np.allclose(without, scores), undone=undone)
-        within = excused or judged.within(findings.margin, findings.margin_points)
-        false = found and (hollow or not within or not judged.narrower)
+        cost, margin, bound = _cost_and_limits(findings, judged)
+        false = found and (hollow or not judged.narrower or (cost > margin and not excused))
         return {
-            "cost": judged.cost,
-            "cost_points": judged.cost_points,
+            "cost": cost,
+            "margin": margin,
+            "least_margin": bound,
             "kept": judged.kept if np.isfinite(judged.kept) else None,
             "reduction": alternative.reduction,
-            "least_margin": alternative.least_margin,
             "true_odds": true_odds,
             "excused": found and excused,
             "hollow": hollow,
             "false": false,
-            "just_outside": false or (not excused and judged.cost > max(alternative.least_margin, 0)),
+            "just_outside": false or (cost > max(bound, 0) and not excused),
         }
 
     def _judge_projection(self, findings: Findings) -> Record:
@@ -171,6 +174,19 @@ def run_trial(case: Case, named: bool, folder: Path) -> tuple[Record, Findings]:
     trial = Trial(case, named, folder)
     analysis = trial.analyze(case.rows)
     return trial.judge(analysis) | {"seconds": round(time.process_time() - start, 2)}, analysis.findings
+
+
+def _cost_and_limits(findings: Findings, judged: Judged) -> tuple[float, float, float]:
+    """The true cost, the margin, and the least margin that would have passed, in the finding's own terms.
+
+    With unseen outcomes those are points of the unfavorable rate, and otherwise shares of the advantage.
+    """
+    alternative, unseen = findings.alternative, findings.unseen
+    if unseen is None:
+        return judged.cost, findings.margin, alternative.least_margin
+    allowed = unseen.allowed_rate - unseen.contested_rate
+    room = next(check.lower for check in alternative.checks if check.name == "performance")
+    return judged.cost_points, 100 * allowed, 100 * (allowed - room)
 
 
 def _could_pass(findings: Findings) -> bool:

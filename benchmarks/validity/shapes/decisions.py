@@ -11,6 +11,8 @@ from benchmarks.validity.truth import best_reading, mean_loss
 from benchmarks.validity.worlds import Luck
 from stepthree import ContestedModel
 
+LENDERS_BOOK = "blank, as a lender's book"
+
 
 class Pools(Shape):
     """Each pool has its own cutoff, and the protected group applies more to the selective ones."""
@@ -60,7 +62,7 @@ class Unseen(Shape):
         "blank",
         "overrides",
         "filled in as unfavorable",
-        "blank, as a lender's book",
+        LENDERS_BOOK,
         "overrides in the decision",
         "filled in by a lower cutoff",
     )
@@ -69,7 +71,7 @@ class Unseen(Shape):
     def set_up(self) -> None:
         self.selected_share = self.by_strength(0.75, 0.55, 0.35)
         self._odds, self._points = self.pick([1.25, 1.5, 2]), self.pick([None, 0.5, 1.5])
-        if self.variant == "blank, as a lender's book":
+        if self.variant == LENDERS_BOOK:
             self.world = replace(self.world, rate=0.76, share=0.26)
             self.selected_share, self._odds, self._points = 0.52, 1.5, 1.5
         if self.variant == "overrides in the decision":
