@@ -25,7 +25,7 @@ from stepthree.frontier.band import Band
 from stepthree.frontier.curves import Measurement
 from stepthree.frontier.hull import budget_view, lower_hull
 from stepthree.frontier.learning import EXPONENTS, run_backtest
-from stepthree.inference.contest import fix_criteria
+from stepthree.inference.criteria import fix_criteria
 from stepthree.inference.part import Part
 from stepthree.sample.draw import draw_sample
 

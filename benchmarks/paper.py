@@ -16,7 +16,7 @@ from stepthree import FitSettings
 from stepthree.frontier.cells import sort_into_cells
 from stepthree.frontier.fit import Points, fit_law
 from stepthree.frontier.hull import lower_hull
-from stepthree.inference.measures import chance_loss
+from stepthree.inference.scoring import chance_loss
 from stepthree.records.frontier import Fit
 from stepthree.training.recipe import count_parameters
 from stepthree.training.sweep import best_device

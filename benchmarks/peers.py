@@ -19,7 +19,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from stepthree.inference.contest import Contest
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import WORK, publish, table
@@ -38,6 +37,8 @@ from stepthree.alternatives.conditions import ConfirmingTest
 from stepthree.analysis.local import train_locally
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.trained import Trained
+from stepthree.inference.forms import contested_on
+from stepthree.inference.measures import declared_measure
 from stepthree.inference.part import Part
 from stepthree.records.arrays import OTHER, Floats
 
@@ -78,10 +79,9 @@ def exponentiated_gradient(prepared: Prepared, with_score: bool) -> Iterator[Sco
     larger_group = max(
         np.mean(search.training.group[search.training.group != OTHER] == side) for side in (0, 1)
     )
+    gap = abs(search.seen.contrast.gap(search.seen.selected).value)
     for kept in (0.8, 0.6):
-        bound = DemographicParity(
-            difference_bound=kept * abs(search.confirming.contested_gap.value) * larger_group
-        )
+        bound = DemographicParity(difference_bound=kept * gap * larger_group)
         fitted = _fit_reduction(ExponentiatedGradient(_trees(), bound, max_iter=10), search, with_score)
         mixture = [(weight, fitted.predictors_[i]) for i, weight in fitted.weights_.items() if weight > 0]
         yield lambda rows, mixture=mixture: sum(
@@ -131,7 +131,7 @@ def oxonfair(prepared: Prepared) -> Iterator[Scorer]:
 def step_three(prepared: Prepared) -> Iterator[Scorer]:
     finished = train_locally(prepared, 1)
     pool = Trained.read(finished.results, finished.models.__getitem__).candidates
-    if choice := pool.choose(prepared.search)[0]:
+    if choice := pool.choose(prepared.search):
         yield lambda rows: choice.candidate.logits(rows.features, rows.score)
 
 
@@ -146,20 +146,22 @@ METHODS = {
 
 
 def try_split(real: RealTable, split: int, methods: dict[str, Callable]) -> Iterator[dict[str, object]]:
-    """The split follows a row's place, so shuffling the rows redraws it."""
+    """The split follows the id, so numbering the rows in another order redraws it."""
     frame, roles = with_contested(real)
+    frame = frame.with_columns(number=np.random.default_rng(split).permutation(frame.height))
+    roles = roles.model_copy(update={"id": "number"})
     settings = Settings(roles=roles, performance="accuracy", margin=0.04, effort="quick")
-    prepared = prepare_frame(frame[np.random.default_rng(split).permutation(frame.height)], settings)
+    prepared = prepare_frame(frame, settings)
     search, test = prepared.search, prepared.parts["test"]
-    confirming = ConfirmingTest(Contest(test, search.criteria, testing=True))
-    before = confirming.contest.selection.impact_ratio(test.group)
+    confirming = ConfirmingTest(declared_measure(contested_on(test, search.criteria, testing=True)))
+    before = test.contrast.ratio(test.selected)
     for name, method in methods.items():
         start = time.process_time()
         chosen = max(method(prepared), key=lambda scorer: search.merit(scorer(search.validation)))
         seconds = time.process_time() - start
         conditions = confirming.conditions(chosen(test))
-        confirmed = confirming.passes(conditions, confirming.checks(conditions))
-        after = conditions.selection.impact_ratio(test.group)
+        confirmed = confirming.passes(conditions)
+        after = test.contrast.ratio(conditions.output.selection.share)
         yield {"method": name, "confirmed": confirmed, "before": before, "after": after, "seconds": seconds}
 
 

@@ -33,7 +33,8 @@ class RealTable:
 
 def _roles(group: str, protected: str, reference: str, outcome: str, favorable: str, **more: object) -> Roles:
     named = {"protected": (protected,), "reference": (reference,), "favorable": (favorable,)}
-    return Roles.model_validate({"group": group, "outcome": outcome} | named | more)
+    confirmed = {"features_known_at_decision": True}
+    return Roles.model_validate({"group": group, "outcome": outcome} | named | confirmed | more)
 
 
 ADULT_SCORED = RealTable(

@@ -18,7 +18,8 @@ from stepthree.evidence.outputs import result_folder
 
 _ADULT = (
     "--outcome income --favorable >50K --group sex --protected Female --reference Male --exclude race "
-    "--score contested_score --cutoff 0.5 --contested-parameters 9600 --contested-training-rows 32561"
+    "--score contested_score --cutoff 0.5 --contested-parameters 9600 --contested-training-rows 32561 "
+    "--features-known-at-decision"
 )
 _SIZE = ContestedModel(parameters=9600, training_rows=32561)
 _REPEATS = 3

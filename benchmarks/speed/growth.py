@@ -9,7 +9,7 @@ from benchmarks.speed.processes import Cost, cost_of, cost_of_analysis
 
 _OPTIONS = (
     "--outcome y --favorable 1 --group a --protected 1 --reference 0 --score contested_score --cutoff 0.5 "
-    "--contested-parameters 1e6 --contested-training-rows 1e7 --workers 1"
+    "--contested-parameters 1e6 --contested-training-rows 1e7 --workers 1 --features-known-at-decision"
 )
 
 

@@ -63,10 +63,13 @@ class Trial:
             **options | case.effort,
         )
 
-    def analyze(self, rows: int) -> Analysis:
-        """Write a new table of this many rows, and take it down the product's own path."""
+    def prepare(self, rows: int) -> Prepared:
+        """Write a new table of this many rows, and have the product read it."""
         test = read_table(self._write("test", self._case.test_rows)) if self._case.test_rows else None
-        prepared = prepare(Inputs(read_table(self._write("table", rows)), test), self.settings)
+        return prepare(Inputs(read_table(self._write("table", rows)), test), self.settings)
+
+    def analyze(self, rows: int) -> Analysis:
+        prepared = self.prepare(rows)
         finished = train_locally(prepared, workers=1)
         findings = conclude(prepared, finished.results, finished.models)
         exported = analysis_files(findings, prepared, finished.results, finished.models).get(
