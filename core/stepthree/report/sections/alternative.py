@@ -152,7 +152,7 @@ def _models(findings: Findings, contested: Contested, alternative: Alternative |
             f"lowest loss of several readings of its score: here, {_READINGS[contested.calibration]}."
         )
     design = findings.data and findings.data.design
-    if design and {"time", "clusters"} & {*design.named, *design.found}:
+    if design and contested.form == "score" and {"time", "clusters"} & {*design.named, *design.found}:
         notes.append(
             "Neither model could foresee how the test rows' periods or clusters would do as a whole, so both "
             "models' scores are shifted alike to those rows' own level."
