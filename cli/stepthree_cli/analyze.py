@@ -3,6 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
@@ -151,7 +152,11 @@ def analyze(
         for f in review.data.features
         if f.status == "left_out" and (f.guarded or f.name in unasked)
     ]
-    asked = [state_question(question) for question in review.data.questions if not question.withholds]
+    asked = [
+        f"{state_question(q)} Answer with --{q.kind} {quote(q.column)} or --not-a "
+        f"{quote(f'{q.kind}:{q.column}')}."
+        for q in review.data.questions
+    ]
     if review.data.additions:
         adding = listed(quoted(addition.feature) for addition in review.data.additions)
         asked.append(f"The features that add most to the contested model are {adding}.")

@@ -57,8 +57,8 @@ def test_luck_buys_nothing_whether_or_not_it_is_named(case, file, kind, column, 
     assert (asked(unnamed), asked(named)) == ([(kind, column)], [])
     assert (unnamed.data.design.found, named.data.design.named) == ((challenge,), (challenge,))
     for findings in (unnamed, named):
-        assert (findings.finding, status(findings, challenge)) == ("not_shown", "held")
-        assert findings.alternative.credit < 1
+        assert (findings.finding, findings.alternative.credit < 1) == ("not_shown", True)
+    assert (status(unnamed, challenge), status(named, challenge)) == ("cannot_be_checked", "held")
 
 
 def test_a_finding_that_rests_on_an_answer_of_no_says_so(case):
@@ -87,7 +87,7 @@ def test_an_unnamed_pool_withholds_the_finding_and_a_named_one_leaves_no_dispari
     )
     assert unnamed.alternative.passed
     assert (unnamed.finding, codes(unnamed.reasons)) == ("not_shown", ["open_question"])
-    assert "--not-a pool:requisition" in unnamed.reason
+    assert 'the same "requisition"?' in unnamed.reason
     assert (named.finding, asked(named), named.reasons[0].code) == ("not_shown", [], "no_disparity")
     assert abs(named.contested.decision_gap) < 0.03
     table = pl.read_csv(cases / "requisitions.csv")

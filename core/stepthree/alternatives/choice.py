@@ -73,6 +73,8 @@ class Search:
         conditions, contrasts = confirming.conditions(logits), self.validation.other_contrasts
         if any(confirming.worsens(conditions.output.selection, contrasts[n]) for n in self.criteria.declared):
             return -np.inf
+        if isinstance(confirming.measure, UnfavorableRate):
+            conditions.estimates["performance"] -= Estimate(confirming.measure.depth_cost(conditions.output))
         forecasts = {
             name: self._forecast(confirming, conditions, estimate, Z, modelled=name == "performance")
             for name, estimate in conditions.estimates.items()

@@ -89,7 +89,7 @@ def _taught(
     student = boosting.Student(inputs)
     kind = "A sum" if offset is None else "A correction that is added to the contested score: a sum"
     found = teachers(search, logits, weights)
-    if search.criteria.performance == "unfavorable_rate" and offset is not None:
+    if offset is not None:
         found += sparing_teachers(search, logits, offset, weights)
     for teacher in found:
         merit, strength = _best_strength(search, teacher)

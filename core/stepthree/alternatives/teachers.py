@@ -57,15 +57,22 @@ def teachers(search: Search, logits: Floats, weights: Floats) -> list[Teacher]:
 
 
 def sparing_teachers(search: Search, logits: Floats, contested: Floats, weights: Floats) -> list[Teacher]:
-    """For unseen outcomes, where each person newly selected is charged for, however good they look.
+    """For a correction. Every change adds to the test's error, so these change less for the outcome's sake.
 
-    These change fewer decisions for the outcome's sake. With no odds declared, the last changes only those
-    that narrow the gap most, however far from the cutoff: the worst case assumes nothing of them.
+    With unseen outcomes and no odds declared, the last changes only the decisions that narrow the gap most,
+    however far from the cutoff: the worst case assumes nothing of the newly selected.
     """
-    starts = [] if np.array_equal(logits, contested) else [contested, (logits + contested) / 2]
-    found = [teachers(search, start, weights)[0] for start in starts]
-    if search.criteria.settings.unseen_odds is None and search.seen.selected is not None:
-        kept = contested / 4 + np.where(search.seen.selected == 1, 0.5, -0.5)
-        lift = (weights.mean() - weights) / max(float(weights.std()), 1e-6)
+    criteria, selected, found = search.criteria, search.seen.selected, []
+    if not np.array_equal(logits, contested):
+        found.append(teachers(search, (logits + 2 * contested) / 3, weights)[-1])
+    if (
+        criteria.performance == "unfavorable_rate"
+        and criteria.settings.unseen_odds is None
+        and selected is not None
+    ):
+        kept, lift = (
+            contested / 4 + selected - 0.5,
+            (weights.mean() - weights) / max(float(weights.std()), 1e-6),
+        )
         found.append(Teacher("the decision gap", lambda strength: kept + strength * lift))
     return found

@@ -24,7 +24,7 @@ def list_challenges(findings: Findings) -> tuple[Challenge, ...]:
     challenges = []
     for code, (asks, answer, request) in _CHALLENGES.items():
         status, detail = answer(answers)
-        is_open = status in ("raised", "cannot_be_checked")
+        is_open = status == "cannot_be_checked" or (status == "raised" and code != "other_groups")
         challenges.append(
             Challenge(
                 code=code, status=status, asks=asks, detail=detail, request=request if is_open else None
@@ -44,7 +44,7 @@ class _Answers:
         """What stands where a question of this kind is open, or was answered with no."""
         if asked := [question for question in self.data.questions if question.kind == kind]:
             detail = " ".join(f"{question.evidence} {question.meanwhile}" for question in asked)
-            return "raised" if any(question.withholds for question in asked) else "held", detail
+            return "raised" if kind == "pool" else "cannot_be_checked", detail
         if answers := denials(self.roles, kind):
             return "cannot_be_checked", f"The user answered that {listed(answers)}."
         return None
@@ -131,7 +131,7 @@ class _Answers:
         if self.findings.finding == "demonstrated":
             return "held", "The test counted every unseen outcome against the alternative."
         lacking = (
-            "have no outcomes"
+            "lack outcomes far more often than the selected"
             if self.design.outcomes == "missing"
             else "have outcomes that were filled in by rule"
         )
@@ -173,7 +173,7 @@ class _Answers:
     def protected_features(self) -> Answer:
         if read := protected_in_use(self.data.features):
             return "raised", f"The user put back {listed(map(quoted, read))}."
-        left_out = listed(quoted(feature.name) for feature in self.data.features if feature.protected)
+        left_out = listed((quoted(f.name) for f in self.data.features if f.protected), "or")
         return "held", "No model reads a compared attribute" + (
             f", nor {left_out}." if left_out else ", or a column that names another."
         )

@@ -36,7 +36,7 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
         )
     if alternative and (harmed := harmed_groups(alternative)):
         names = listed(f"{quoted(each.protected)} ({each.attribute})" for each in harmed)
-        sentence = f"On the test rows it selects significantly fewer, or puts further behind: {names}."
+        sentence = f"Others pay for it. These fare significantly worse on the test rows: {names}."
         yield Reason(code="worsens_others", sentence=sentence)
     if findings.settings and (answers := denials(findings.settings.roles)):
         yield Reason(code="rests_on_answer", sentence=f"It rests on the user's word that {listed(answers)}.")

@@ -85,6 +85,7 @@ def failed(tested: Tested | None, findings: Findings) -> Iterator[Reason]:
             f"{where}the test rows show no disparity beyond chance, so there is none to be seen to narrow."
         )
         yield Reason(code="no_disparity", sentence=sentence[0].upper() + sentence[1:])
+        return
     case = (
         "" if unseen is None else " under the declared odds" if tested.assumes_odds else " in the worst case"
     )
@@ -120,7 +121,8 @@ def _break_even(unseen: Unseen) -> Iterator[Reason]:
     rate = "any share" if unseen.break_even_rate >= 1 else f"up to {unseen.break_even_rate:.1%}"
     yield Reason(
         code="break_even",
-        sentence=f"It selects {unseen.newly_selected:,.0f} people whom the contested model does not. On the "
+        sentence=f"The candidate selects {unseen.newly_selected:,.0f} people whom the contested model does "
+        "not. On the "
         f"test rows it meets the margin if {rate} of them have an unfavorable outcome; among the selected "
         f"who are nearest to the cutoff, {unseen.nearest_rate:.1%} did.",
     )

@@ -67,7 +67,11 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         )
         work = processor_seconds(grid, width, *held_out, columns)
         notes = [
-            *(f"No finding can be made. {reason.sentence}" for reason in withholding),
+            *(
+                f"No finding can be made. {reason.sentence}"
+                for reason in withholding
+                if reason.code != "open_question"
+            ),
             *subsampling(split, grid),
             *_reductions(settings, training),
             *_warnings(settings, split, grid, work),
@@ -166,7 +170,7 @@ def _warnings(settings: Settings, split: Split, grid: Grid, work: float) -> list
         "Without the contested model's parameters or training rows, there is nothing to project to.": (
             contested.parameters is None and contested.training_rows is None and bool(grid.cells)
         ),
-        f"The smallest sweep takes about {work:.0f} seconds of one core, which is over the time budget.": (
+        f"The smallest sweep takes about {work:.1f} seconds of one core, which is over the time budget.": (
             settings.time_budget is not None and work > settings.time_budget
         ),
     }

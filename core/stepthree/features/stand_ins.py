@@ -7,7 +7,7 @@ from stepthree.features.reduction import is_reduced
 from stepthree.reading.spelling import user_name
 from stepthree.sample.rows import Sample
 
-_TELLS_GROUP = 0.75
+_TELLS_GROUP = 0.85
 _MOSTLY_TELLS_GROUP = 0.65
 """Enough for a feature that tells the group better than the outcome, by `_APART`."""
 _APART = 0.1

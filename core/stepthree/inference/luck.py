@@ -10,6 +10,7 @@ from stepthree.records.arrays import Floats, Ints
 
 _BOLDNESS = 4
 """Effects are shrunk this many times less than is best for prediction, so that little is left to learn."""
+_MANY_LEVELS = 100
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,34 @@ class _Tally:
 
 def measure_levels(levels: Ints, outcome: Ints, logits: Floats, *, beyond_trend: bool = False) -> LevelEffect:
     """A score test of one effect for each level, beyond a common one or a smooth curve through them."""
-    tally = _Tally(levels, outcome, logits)
+    misfit, freedom, kurtosis = _misfit(_Tally(levels, outcome, logits), beyond_trend)
+    if freedom < 1:
+        return LevelEffect(0.0, 1.0)
+    if freedom > _MANY_LEVELS:
+        # A forecast that is too sure of itself makes any small sets of rows differ, as shuffled ones show.
+        shuffled = (np.random.default_rng(seed).permutation(levels) for seed in range(4))
+        misfit /= max(
+            np.mean([_misfit(_Tally(each, outcome, logits), False)[0] for each in shuffled]) / freedom, 1
+        )
+    # Small levels make the statistic vary more than χ² does, which Satterthwaite's scaling allows for.
+    inflation = max(1 + kurtosis / 2, 1)
+    return LevelEffect(
+        (misfit - freedom) / (2 * len(outcome)), float(chdtrc(freedom / inflation, misfit / inflation))
+    )
+
+
+def _misfit(tally: _Tally, beyond_trend: bool) -> tuple[float, int, float]:
+    """The statistic, its degrees of freedom, and the levels' mean excess kurtosis."""
     scale = np.sqrt(tally.information)
     waves = np.arange(1 + (np.clip(len(scale) // 4, 1, 8) if beyond_trend else 0))
     smooth = np.cos(np.pi * np.outer((np.arange(len(scale)) + 0.5) / len(scale), waves))
     design, standard = smooth * scale[:, None], tally.surplus / scale
     fitted, _, rank, _ = np.linalg.lstsq(design, standard)
-    misfit, freedom = float(np.square(standard - design @ fitted).sum()), len(scale) - int(rank)
-    if freedom < 1:
-        return LevelEffect(0.0, 1.0)
-    # Small levels make the statistic vary more than χ² does, which Satterthwaite's scaling allows for.
-    inflation = max(1 + float(tally.kurtosis.mean()) / 2, 1)
-    p_value = float(chdtrc(freedom / inflation, misfit / inflation))
-    return LevelEffect((misfit - freedom) / (2 * len(outcome)), p_value)
+    return (
+        float(np.square(standard - design @ fitted).sum()),
+        len(scale) - int(rank),
+        float(tally.kurtosis.mean()),
+    )
 
 
 def level_offsets(ways: Iterable[Ints], outcome: Ints, logits: Floats) -> Floats:

@@ -22,7 +22,9 @@ _DIMENSIONS = 10
 _QUERIES = 1_500
 _NEAR, _FAR = 24, 40
 """A row's nearest neighbors may be its copies. The further ones show how alike mere look-alikes are."""
-_SURE = 5.0
+_SURE, _SUSPECT = 5.0, 3.5
+_CROWDED = 0.75
+_MOST_TRIED = 12
 _LEAST_EXCESS = 0.1
 _UNLINKED_EXCESS = 0.06
 
@@ -44,15 +46,16 @@ def find_copies(columns: Iterable[Column], order: Ints, group: Ints, outcome: In
     ]
     if not axes or len(order) < 5 * _FAR:
         return Copies()
-    group, outcome = group[order], outcome[order]
-    labels = (3 * group.astype(np.int64) + outcome, group)
+    group, outcome = group[order].astype(np.int64) + 1, outcome[order]
+    labels = (np.where(outcome < 0, -1, 2 * group + outcome), group)
     best = _Neighborhoods(axes, labels)
-    lasting = [axis for axis in axes if _repeats_with(axis, outcome)]
-    if best.is_suspect or lasting:
-        best = max(best, _Neighborhoods(lasting or axes, labels), key=lambda found: found.strength)
+    if lasting := [axis for axis in axes if _repeats_with(axis[outcome >= 0], outcome[outcome >= 0])]:
+        best = max(best, _Neighborhoods(lasting, labels), key=lambda found: found.strength)
+    if best.has_copies or best.nearest_excess(outcome, None)[1] > _SUSPECT:
         best = _without_changing_columns(best, labels)
     linked = best.link()
-    unlinked = best.unlinked_excess(outcome, linked)
+    excess, z = best.nearest_excess(outcome, linked)
+    unlinked = excess >= _UNLINKED_EXCESS and z >= _SURE and best.crowding < _CROWDED
     if linked is None:
         return Copies(unlinked=unlinked)
     person = np.empty_like(linked)
@@ -75,6 +78,8 @@ def _axis(column: Column, order: Ints) -> Floats:
 
 def _repeats_with(axis: Floats, outcome: Ints) -> bool:
     """Whether rows that are next to each other in one column agree in outcome, more than close ones do."""
+    if len(outcome) <= _FAR:
+        return False
     ranked = outcome[np.argsort(axis, kind="stable")]
     excess = (ranked[:-_FAR] == ranked[1 : 1 - _FAR]) * 1.0 - (ranked[:-_FAR] == ranked[_FAR:])
     return bool(excess.mean() > max(0.03, _SURE * excess.std() / np.sqrt(len(excess))))
@@ -98,33 +103,53 @@ class _Neighborhoods:
             distances[self._asked[:, None], kept],
             others[self._asked[:, None], kept],
         )
-        tried = labels if len(axes) >= 3 else labels[:1]
-        self.strength, self._radius = max(
-            map(self._reach, tried), key=lambda pair: (pair[1] is not None, pair[0])
-        )
-        self.is_suspect = self._radius is not None or self._nearest_excess(labels[0], None)[1] > 3
+        # How many neighbors chance would put within each distance, going by how the further ones thin out.
+        relative = np.maximum(self._distances, 1e-12) / np.maximum(self._distances[:, -1:], 1e-12)
+        thinning = -np.log(relative[:, _NEAR - 1]).mean() / np.log(_FAR / _NEAR)
+        self._dimensions = float(np.clip(1 / max(thinning, 1e-9), 1, _DIMENSIONS))
+        self.crowding = float(np.median(_FAR * relative[:, 0] ** self._dimensions) / np.log(2))
+        """About 1 where the nearest neighbors are as near as chance puts them, and 0 for copies."""
+        tried = map(self._reach, labels if len(axes) >= 3 else labels[:1])
+        self.strength, self._radius = max(tried, key=lambda pair: (pair[1] is not None, pair[0]))
+        self.has_copies = self._radius is not None
 
     def _query(self, points: Floats, count: int, radius: float = np.inf) -> tuple[Floats, Ints]:
         distances, others = self._tree.query(points, count, distance_upper_bound=radius)
         return np.asarray(distances), np.asarray(others)
 
+    def _agreement(self, labels: Ints) -> tuple[Floats, Floats]:
+        """For each pair: its agreement less that of the further neighbors, and the most that this could be.
+
+        Both are 0 where a label is negative, and so unknown.
+        """
+        own, theirs = labels[self._asked, None], labels[self._others]
+        known = (own >= 0) & (theirs >= 0)
+        further = known[:, _NEAR:].sum(axis=1, keepdims=True)
+        chance = (known & (own == theirs))[:, _NEAR:].sum(axis=1, keepdims=True) / further.clip(min=1)
+        known &= further > 0
+        return known * ((own == theirs) - chance), known * (1 - chance)
+
     def _reach(self, labels: Ints) -> tuple[float, float | None]:
         """How much agreement the closest pairs hold beyond chance, and their distance if they are copies."""
-        agree = labels[self._others] == labels[self._asked, None]
-        chance = agree[:, _NEAR:].mean(axis=1, keepdims=True)
-        excess, distances = agree[:, :_NEAR] - chance, self._distances[:, :_NEAR]
+        excess, room = (values[:, :_NEAR] for values in self._agreement(labels))
+        distances = self._distances[:, :_NEAR]
         # Pairs are taken in for as long as about half of them are copies.
         order = np.argsort(distances, axis=None, kind="stable")
-        gains, ordered = np.cumsum((excess - 0.4 * (1 - chance)).ravel()[order]), distances.ravel()[order]
+        gains, ordered = np.cumsum((excess - 0.4 * room).ravel()[order]), distances.ravel()[order]
         gains[:-1][np.diff(ordered) == 0] = -np.inf
         radius = float(ordered[gains.argmax()])
         close = distances <= radius
         totals, rows = (excess * close).sum(axis=1), close.any(axis=1)
+        by_chance = (
+            _FAR
+            * ((radius / np.maximum(self._distances[:, -1], 1e-12)).clip(max=1) ** self._dimensions).sum()
+        )
         are_copies = (
             rows.mean() >= 0.02
-            and totals.sum() >= max(0.5 * ((1 - chance) * close).sum(), _LEAST_EXCESS * close.sum())
+            and totals.sum()
+            >= max(0.5 * room[close].sum(), _LEAST_EXCESS * (close & (labels[self._asked, None] >= 0)).sum())
             and totals.sum() > _SURE * np.sqrt(totals @ totals)
-            and np.median(distances[close]) < 0.6 * np.median(self._distances[rows, -1])
+            and close.sum() >= 2 * by_chance
         )
         return float(gains.max()), radius if are_copies else None
 
@@ -142,22 +167,18 @@ class _Neighborhoods:
                 return person
         return None
 
-    def unlinked_excess(self, outcome: Ints, person: Ints | None) -> bool:
-        excess, z = self._nearest_excess(outcome, person)
-        return excess >= _UNLINKED_EXCESS and z >= _SURE
-
-    def _nearest_excess(self, labels: Ints, person: Ints | None) -> tuple[float, float]:
+    def nearest_excess(self, labels: Ints, person: Ints | None) -> tuple[float, float]:
         """How much more often a row agrees with its nearest other person than with further ones; its z."""
-        agree = labels[self._others] == labels[self._asked, None]
-        apart = np.ones_like(agree) if person is None else person[self._others] != person[self._asked, None]
-        excess = agree[self._asked, apart.argmax(axis=1)] - agree[:, _NEAR:].mean(axis=1)
-        excess *= apart.any(axis=1)
+        persons = np.arange(len(labels)) if person is None else person
+        apart = (persons[self._others] != persons[self._asked, None]) & (labels[self._others] >= 0)
+        excess = self._agreement(labels)[0][self._asked, apart.argmax(axis=1)] * apart.any(axis=1)
+        excess = np.append(excess[labels[self._asked] >= 0], 0)
         return float(excess.mean()), float(excess.mean() * np.sqrt(len(excess)) / (excess.std() + 1e-9))
 
 
 def _without_changing_columns(best: _Neighborhoods, labels: tuple[Ints, ...]) -> _Neighborhoods:
     """A column that differs between one person's rows, such as the amount asked for, hides the copies."""
-    for axis in list(best.axes):
+    for axis in [axis for axis in best.axes if len(np.unique(axis[:1000])) > 12][:_MOST_TRIED]:
         rest = [other for other in best.axes if other is not axis]
         if 2 <= len(rest) < len(best.axes) and (found := _Neighborhoods(rest, labels)).strength > 1.05 * max(
             best.strength, 10

@@ -55,7 +55,9 @@ def with_split(sample: Sample) -> Sample:
     strays = split.strays(dealt.part, person, order[used[order]], sample.sources.test is not None)
     reasons.append(("The person has other rows on the other side of the split", strays))
     few = _few_tested(sample, person, used & ~strays & (dealt.part == TEST))
-    reasons.append((f"It is a test row of under {LEAST_SHOWN} people in no sizable group", few))
+    reasons.append(
+        (f"Under {LEAST_SHOWN} tested people are in no listed group, and would be given away", few)
+    )
     ledger, used = account(sample.group, reasons)
     part = np.where(used, dealt.part, UNUSED).astype(np.int8)
     if sample.score is not None:

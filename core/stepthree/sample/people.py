@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stepthree.reading.spelling import spell
 from stepthree.reading.table import Column
-from stepthree.records.arrays import Flags, Ints
+from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.declaration import columns_with_roles
 from stepthree.records.roles import Roles
 from stepthree.sample.names import denied, names_place, names_pool
@@ -76,10 +76,16 @@ def _may_identify(column: Column) -> bool:
     if column.profile.kind != "number":
         return True
     numbers = column.numbers().drop_nulls().to_numpy()
-    if not len(numbers) or (numbers % 1).any():
-        return False
-    quantiles = np.quantile(numbers, even := np.linspace(0, 1, 11))
-    return bool(np.abs(quantiles - quantiles[0] - even * np.ptp(numbers)).max() <= 0.15 * np.ptp(numbers))
+    return len(numbers) > 0 and not (numbers % 1).any() and lies_evenly(np.unique(numbers), 0.15)
+
+
+def lies_evenly(numbers: Floats, tolerance: float) -> bool:
+    """Whether they spread over their range as codes and dates do, and amounts do not."""
+    even = np.linspace(0, 1, 21)
+    quantiles = np.nanquantile(numbers, even)
+    return bool(
+        np.abs(quantiles - quantiles[0] - even * np.ptp(quantiles)).max() <= tolerance * np.ptp(quantiles)
+    )
 
 
 def _holds_people(column: Column, codes: Ints, sources: Sources, roles: Roles) -> bool:

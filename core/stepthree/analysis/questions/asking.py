@@ -1,6 +1,5 @@
 """Puts the questions to a sample, and changes it so that no answer could overturn a finding."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -55,9 +54,7 @@ def with_questions(sample: Sample, settings: Settings) -> Sample:
 
 
 def state_question(question: Question) -> str:
-    yes, no = shlex.quote(question.column), shlex.quote(f"{question.kind}:{question.column}")
-    answers = f"Answer with --{question.kind} {yes} or --not-a {no}."
-    return f"{question.asks} {question.evidence} {question.meanwhile} {answers}"
+    return f"{question.asks} {question.evidence} {question.meanwhile}"
 
 
 def _about_id(sample: Sample) -> Iterator[Question]:

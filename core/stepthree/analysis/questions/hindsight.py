@@ -17,6 +17,7 @@ from stepthree.records.arrays import Ints
 from stepthree.records.design import Question
 from stepthree.records.wording import counted, quoted
 from stepthree.sample.names import denied, names_period, names_place
+from stepthree.sample.people import lies_evenly
 from stepthree.sample.periods import calendar_times, periods_of
 from stepthree.sample.rows import Sample
 
@@ -94,14 +95,10 @@ def _readings(column: Column, is_category: bool, is_used: bool) -> Iterator[Susp
             or (not is_number and distinct >= _MANY_VALUES)
         ):
             yield Suspect(name, "date" if are_years else kind, levels)
-        elif is_number and is_used and sizable >= 3:
+        elif is_number and is_used and sizable >= 3 and (distinct <= 60 or lies_evenly(numbers, 0.1)):
             yield Suspect(name, kind, levels, is_amount=not (are_codes and distinct <= 12))
-    if is_number and is_used and distinct > 60 and not np.isnan(numbers).any():
-        even = np.linspace(0, 1, 21)
-        if np.abs(np.quantile(numbers, even) - numbers.min() - even * np.ptp(numbers)).max() < 0.05 * np.ptp(
-            numbers
-        ):
-            yield Suspect(name, "date", periods_of(numbers, False, 24), is_amount=True)
+    if is_number and is_used and distinct > 60 and lies_evenly(numbers, 0.05):
+        yield Suspect(name, "date", periods_of(numbers, False, 24), is_amount=True)
 
 
 def find_luck(sample: Sample, suspects: list[Suspect], forecast: Forecast) -> Iterator[tuple[Question, Ints]]:
@@ -135,7 +132,7 @@ def _question(suspect: Suspect, effect: LevelEffect, forecast: Forecast) -> Ques
         asks=f"Does {name} say when the decision was made?"
         if is_date
         else f"Is {name} a branch, manager or the like, whose good or bad results may not last?",
-        evidence=f"{name} has {count}, and outcomes differ among them by more than the contested model "
+        evidence=f"Outcomes differ among {count} of {name} by more than the contested model "
         f"foresees: knowing each one's results would add {effect.gain / forecast.advantage:.0%} to its "
         "advantage over chance.",
         meanwhile="Until that is answered no model reads it, no credit is taken for those differences, and "

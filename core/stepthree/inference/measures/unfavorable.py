@@ -72,6 +72,16 @@ class UnfavorableRate(Measure):
         change += rate.centered() * float(np.mean(selection.share * self._unknown))
         return change.over(self._volume)
 
+    def depth_cost(self, output: Output) -> float:
+        """What it would cost besides, were the newly selected as bad as the contested model foresees.
+
+        The search pays this too, lest it suit the declared odds by selecting people who plainly exceed them.
+        """
+        if self.form.forecast is None:
+            return 0.0
+        beyond = self._unknown * np.maximum(expit(-self.form.forecast) - self.assumed_rate.value, 0)
+        return float(np.mean(known(output.selection).share * beyond)) / self._volume.value
+
     def forecast_cost(self, output: Output) -> Estimate | None:
         """Seen outcomes give way to forecasts. The unseen stay as they are assumed to be."""
         if self.form.forecast is None:
