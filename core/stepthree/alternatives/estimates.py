@@ -41,6 +41,9 @@ def estimate_gap_weights(search: Search, inputs: Floats) -> tuple[Floats, float]
         weights *= expit(
             linear_logits(fit_linear(inputs[training], compared[training].astype(np.int8)), inputs)
         )
+    if pool is not None:
+        # Raising a whole pool changes no decision in it, and would only spoil the scores.
+        weights -= (np.bincount(pool, weights) / np.bincount(pool).clip(min=1))[pool]
     return search.criteria.direction * weights, scoring.auc(protected[held_out], labels[held_out]).value
 
 

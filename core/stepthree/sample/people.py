@@ -17,8 +17,8 @@ from stepthree.sample.sources import Sources
 
 _LEAST_PEOPLE = 50
 _MOST_ROWS_EACH = 100
-_SAME_GROUP = 0.9
-"""How far from chance to certainty rows with one value must agree in group, for it to pass for an id."""
+_AGREEMENT = 0.8
+"""How far from chance to certainty rows with one value must agree, for it to pass for an id."""
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,21 @@ def lies_evenly(numbers: Floats, tolerance: float) -> bool:
 
 
 def _holds_people(column: Column, codes: Ints, sources: Sources, roles: Roles) -> bool:
-    """Whether rows that share a value are of one group. Beside a test table, even an identifier must show it,
-    since it may only number the rows of each file."""
+    """Whether rows that share a value agree in group, or in outcome.
+
+    Beside a test table even an identifier must show that, since it may only number the rows of each file.
+    """
     if column.profile.kind == "identifier" and sources.test is None:
         return True
-    attribute = sources.column(roles.group)
-    side = attribute.cells.rank("dense").fill_null(0).to_numpy()
-    if attribute.profile.kind == "number" and attribute.profile.distinct > 12:
-        side = (side > np.median(side)).astype(side.dtype)
     later = codes != np.arange(len(codes))
-    chance = float(np.square(np.bincount(side) / len(side)).sum())
     if later.sum() < max(20, 0.02 * len(codes)):
         return False
-    return float((side == side[codes])[later].mean()) >= chance + _SAME_GROUP * (1 - chance)
+    for name in filter(None, (roles.group, roles.outcome)):
+        attribute = sources.column(name)
+        side = attribute.cells.rank("dense").fill_null(0).to_numpy()
+        if attribute.profile.kind == "number" and attribute.profile.distinct > 12:
+            side = (side > np.median(side)).astype(side.dtype)
+        chance = float(np.square(np.bincount(side) / len(side)).sum())
+        if (side == side[codes])[later].mean() > chance + _AGREEMENT * (1 - chance):
+            return True
+    return False
