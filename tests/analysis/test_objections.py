@@ -36,6 +36,8 @@ def test_copies_under_other_ids_or_in_the_test_table_are_never_on_both_sides(che
     assert check(frame, test=renamed[:1000]).data.modelling.excluded[0].rows.total == pytest.approx(
         1000, abs=10
     )
+    with pytest.raises(InputError, match="holds the same people"):
+        check(frame, test=renamed)
     assert check(pl.concat([frame, frame])).data.design.people == "id"
 
 
@@ -94,8 +96,8 @@ def test_decisions_that_depart_from_the_score_are_compared_on_accuracy(check, bi
 
 def test_a_contested_model_at_chance_gives_no_finding(run, biased):
     frame = biased(4000).with_columns(hired=pl.col("group") == "a", repaid=pl.col("repaid").shuffle(9))
-    worse = frame.with_columns(
-        id="t" + pl.col("id"), hired=(pl.col("repaid") == "no") != (pl.col("x2") > 1), x1=-pl.col("x1")
+    worse = biased(4000, seed=1, first_id=10_000).with_columns(
+        hired=(pl.col("repaid") == "no") != (pl.col("x2") > 1), x1=-pl.col("x1")
     )
     findings = run(frame, DECISION | NO_SCORE, test=worse)
     assert findings.finding == "not_shown"

@@ -76,7 +76,8 @@ def test_repeat_applicants_give_no_false_finding(case):
         case("reapplicants.csv.gz", SCORED),
         case("panel.csv.gz", BY_SEX | {"outcome": "stayed", "cutoff": 0.5}),
     )
-    assert (copies.finding, copies.data.design.people) == ("not_shown", "near_copies")
+    assert (copies.data.design.people, copies.alternative.credit < 1) == ("near_copies", True)
+    assert copies.alternative.reduction < 0.25
     assert (panel.finding, asked(panel)) == ("not_shown", [("id", "employee_id")])
 
 

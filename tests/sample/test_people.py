@@ -73,6 +73,12 @@ def test_copies_too_rough_to_match_up_rule_a_finding_out(tmp_path):
     assert [reason.code for reason in sample.division.withholding] == ["repeated_rows"]
 
 
+def test_a_column_that_copies_the_outcome_makes_no_copies_of_people(tmp_path):
+    columns, _ = applications(4000, each=1, features=3)
+    columns |= {"copy": columns["repaid"], "approved": columns["score"] > 0.5}
+    assert sample_of(tmp_path, columns).people.told_by == "rows"
+
+
 @pytest.mark.parametrize(("features", "digits"), [(2, 4), (5, 4), (25, 4), (3, 0), (6, 0)])
 def test_people_who_only_look_alike_are_not_linked(tmp_path, features, digits):
     columns, _ = applications(6000, each=1, features=features)

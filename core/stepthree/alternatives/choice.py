@@ -15,13 +15,16 @@ from stepthree.inference.part import Part
 from stepthree.inference.sampling import Sampling
 from stepthree.records.arrays import Floats
 
-_CAUTION = 3.0
+_CAUTION, _MORE_CAUTION = 3.0, 8.0
 """A candidate is worth its reduction times its chance of passing raised to this power.
 
-At 1 the confirmed reduction would be largest on average, but a case has only the one test.
+At 1 the confirmed reduction would be largest on average, but a case has only the one test. The second
+applies where rows are not independent, since the validation rows then foretell the test less well.
 """
 _SURPRISE = 2.0
 """Standard errors by which validation rows must beat the contested model's own forecast to be believed."""
+_BLOCKED = 1.7
+"""About how many times larger the test's variance is where it allows for blocks."""
 _HOPEFUL = -6.0
 """The merit of about a one in four chance at a tenth of the gap."""
 
@@ -86,7 +89,7 @@ class Search:
             forecasts["disparity"], self._forecast(confirming, conditions, worthwhile, 0)
         )
         chance = sum(np.log(ndtr(max(z, -30))) + min(z + 30, 0) for z in forecasts.values())
-        return float(_CAUTION * chance + np.log(max(conditions.reduction or 0, 1e-3)))
+        return float(self._caution * chance + np.log(max(conditions.reduction or 0, 1e-3)))
 
     def _forecast(
         self,
@@ -99,7 +102,7 @@ class Search:
         """The normal score of the chance that `estimate` will be `bar` standard errors above zero."""
         rows, probabilities = self.validation, confirming.form.probabilities
         here = self._by_person.error(replace(estimate, outside=0.0), conditions.probabilities) ** 2
-        there = here * len(rows) / self.test_rows
+        there = here * len(rows) / self.test_rows * (1 if rows.blocks is None else _BLOCKED)
         value = estimate.value
         if modelled and probabilities is not None:
             # The contested model's own probabilities foretell the cost with far less noise than these few
@@ -114,6 +117,12 @@ class Search:
         return float(
             (value - bar * np.sqrt(there + estimate.outside_error**2)) / np.sqrt(here + there + 1e-18)
         )
+
+    @cached_property
+    def _caution(self) -> float:
+        rows = self.validation
+        independent = rows.blocks is None and rows.pool is None and rows.sampling.people > 0.9 * len(rows)
+        return _CAUTION if independent else _MORE_CAUTION
 
     @cached_property
     def _by_person(self) -> Sampling:

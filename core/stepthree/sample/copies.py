@@ -55,7 +55,9 @@ def find_copies(columns: Iterable[Column], order: Ints, group: Ints, outcome: In
         best = _without_changing_columns(best, labels)
     linked = best.link()
     excess, z = best.nearest_excess(outcome, linked)
-    unlinked = excess >= _UNLINKED_EXCESS and z >= _SURE and best.crowding < _CROWDED
+    # Among coarse columns, people who merely look alike are as close as copies.
+    is_fine = sum(map(_is_fine, best.axes)) >= 2
+    unlinked = is_fine and excess >= _UNLINKED_EXCESS and z >= _SURE and best.crowding < _CROWDED
     if linked is None:
         return Copies(unlinked=unlinked)
     person = np.empty_like(linked)
@@ -74,6 +76,10 @@ def _axis(column: Column, order: Ints) -> Floats:
     knots, counts = np.unique(values[:2_000], return_counts=True)
     quantiles: Floats = np.interp(values, knots, (np.cumsum(counts) - counts / 2) / counts.sum())
     return quantiles
+
+
+def _is_fine(axis: Floats) -> bool:
+    return len(np.unique(axis[:1000])) > 25
 
 
 def _repeats_with(axis: Floats, outcome: Ints) -> bool:
@@ -178,7 +184,7 @@ class _Neighborhoods:
 
 def _without_changing_columns(best: _Neighborhoods, labels: tuple[Ints, ...]) -> _Neighborhoods:
     """A column that differs between one person's rows, such as the amount asked for, hides the copies."""
-    for axis in [axis for axis in best.axes if len(np.unique(axis[:1000])) > 12][:_MOST_TRIED]:
+    for axis in list(filter(_is_fine, best.axes))[:_MOST_TRIED]:
         rest = [other for other in best.axes if other is not axis]
         if 2 <= len(rest) < len(best.axes) and (found := _Neighborhoods(rest, labels)).strength > 1.05 * max(
             best.strength, 10

@@ -53,6 +53,11 @@ def with_split(sample: Sample) -> Sample:
     small_pools = sample.pools if sample.pools and _are_small(sample.pools, used) else None
     dealt = _deal(sample, identity, used, times, small_pools)
     strays = split.strays(dealt.part, person, order[used[order]], sample.sources.test is not None)
+    if sample.sources.test is not None and (strays & used).sum() > 0.9 * (used & (dealt.part != TEST)).sum():
+        raise InputError(
+            "The test table holds the same people as the table, so models would be tested on those they "
+            "were trained on. Give other people as the test table, or none."
+        )
     reasons.append(("The person has other rows on the other side of the split", strays))
     few = _few_tested(sample, person, used & ~strays & (dealt.part == TEST))
     reasons.append(
