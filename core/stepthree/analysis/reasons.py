@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from stepthree.alternatives.testing import Tested
+from stepthree.inference.measures import Loss
 from stepthree.records.alternatives import Alternative, CheckName, Contested
 from stepthree.records.findings import Findings
 from stepthree.records.reasons import Reason
@@ -107,6 +108,14 @@ def failed(tested: Tested | None, findings: Findings) -> Iterator[Reason]:
         )
     if unseen:
         yield from _break_even(unseen)
+    measure = confirming.measure
+    if isinstance(measure, Loss) and measure.level_charge > measure.allowance.value / 2:
+        yield Reason(
+            code="unsure_level",
+            sentence="The contested score is no probability, so the candidate's level had to be learned "
+            "from periods or clusters that differ widely, and its loss is charged for that. Accuracy and "
+            "AUC do not depend on the level.",
+        )
     if not confirming.criteria.spends_credit:
         yield Reason(
             code="without_credit",

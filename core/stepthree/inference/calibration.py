@@ -39,11 +39,32 @@ def _nearest_to_raw(smooth: Calibration, score: Floats, raw: Floats, seen: Part)
     Where rows share their luck, these rows' level of outcomes is no better a guess than the score's own.
     """
     fitted = smooth(score)
-    shift = 0.0 if seen.blocks is None else level_shift(raw, float(seen.outcome.mean()))
-    shift = shift if abs(shift) <= _LUCKY_SHIFT else 0.0
+    shift = _luck(seen)
     if (row_losses(raw + shift, seen.outcome) - row_losses(fitted, seen.outcome)).sum() < _CHANCE_GAIN:
         return tabulate(score, raw)
     return tabulate(score, fitted + level_shift(fitted, float(expit(raw).mean()))) if shift else smooth
+
+
+def level_variance(seen: Part, calibration: Calibration) -> float | None:
+    """How far the luck of these rows' blocks may have put the calibration's level off, in squared log odds.
+
+    None where rows share no luck, or the level is the score's own.
+    """
+    if seen.blocks is None or seen.score is None or _luck(seen):
+        return None
+    fitted, variances = expit(calibration(seen.score)), [0.0]
+    for way in seen.blocks.T:
+        totals = np.bincount(np.unique(way, return_inverse=True)[1], seen.outcome - fitted)
+        variances.append(float(totals @ totals) * len(totals) / max(len(totals) - 1, 1))
+    return max(variances) / float(fitted @ (1 - fitted)) ** 2
+
+
+def _luck(seen: Part) -> float:
+    """The log odds by which rows in blocks did better than the score's own probabilities; else 0."""
+    if seen.blocks is None or seen.probability is None:
+        return 0.0
+    shift = level_shift(log_odds(seen.probability), float(seen.outcome.mean()))
+    return shift if abs(shift) <= _LUCKY_SHIFT else 0.0
 
 
 def _extended(seen: Part, scale: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.inference.calibration import held_out_calibrations
+from stepthree.inference.calibration import held_out_calibrations, level_variance
 from stepthree.inference.logistic import fit_logistic
 from stepthree.inference.part import Part
 from stepthree.records.arrays import Floats
@@ -22,6 +22,8 @@ class Criteria:
     """Of the training and validation rows."""
     calibrations: tuple[Calibration, ...] = ()
     """Held-out readings of the contested score. The first is smooth and keeps the score's order."""
+    level_variance: float | None = None
+    """That of the first calibration's level, where it comes from rows that share their luck."""
     decision_forecast: tuple[float, ...] = ()
     """Where decisions alone are known: the outcome's log odds by 1, the decision and its imitation."""
     declared: tuple[int, ...] = ()
@@ -43,12 +45,16 @@ def fix_criteria(
     if seen.imitation is not None and seen.selected is not None:
         design = np.column_stack([np.ones(len(seen)), seen.selected - 1, seen.imitation])
         forecast = fit_logistic(design[known], seen.outcome[known])
+    calibrations = held_out_calibrations(seen)
     return Criteria(
         settings=settings,
         performance=performance,
         direction=1 if gap >= 0 else -1,
         base_rate=float(seen.outcome[known].mean()),
-        calibrations=held_out_calibrations(seen),
+        calibrations=calibrations,
+        level_variance=level_variance(seen, calibrations[0])
+        if performance == "loss" and calibrations
+        else None,
         decision_forecast=tuple(forecast),
         declared=declared,
     )

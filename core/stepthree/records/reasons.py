@@ -33,6 +33,7 @@ ReasonCode = Literal[
     "no_disparity",
     "break_even",
     "without_credit",
+    "unsure_level",
     # The projection.
     "projected",
     "not_projected",

@@ -8,7 +8,7 @@ from stepthree.inference.measures.measure import Measure
 from stepthree.inference.measures.unfavorable import UnfavorableRate
 from stepthree.records.settings import MeasureName
 
-__all__ = ["Accuracy", "Measure", "UnfavorableRate", "declared_measure"]
+__all__ = ["Accuracy", "Loss", "Measure", "UnfavorableRate", "declared_measure"]
 
 _MEASURES: dict[MeasureName, type[Measure]] = {
     "loss": Loss,
