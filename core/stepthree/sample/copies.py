@@ -23,10 +23,9 @@ _QUERIES = 1_500
 _NEAR, _FAR = 24, 40
 """A row's nearest neighbors may be its copies. The further ones show how alike mere look-alikes are."""
 _SURE, _SUSPECT = 5.0, 3.5
-_CROWDED = 0.75
 _MOST_TRIED = 12
 _LEAST_EXCESS = 0.1
-_UNLINKED_EXCESS = 0.06
+_UNLINKED_EXCESS = 0.055
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def find_copies(columns: Iterable[Column], order: Ints, group: Ints, outcome: In
     excess, z = best.nearest_excess(outcome, linked)
     # Among coarse columns, people who merely look alike are as close as copies.
     is_fine = sum(map(_is_fine, best.axes)) >= 2
-    unlinked = is_fine and excess >= _UNLINKED_EXCESS and z >= _SURE and best.crowding < _CROWDED
+    unlinked = is_fine and excess >= _UNLINKED_EXCESS and z >= _SURE - 0.5
     if linked is None:
         return Copies(unlinked=unlinked)
     person = np.empty_like(linked)
@@ -113,8 +112,6 @@ class _Neighborhoods:
         relative = np.maximum(self._distances, 1e-12) / np.maximum(self._distances[:, -1:], 1e-12)
         thinning = -np.log(relative[:, _NEAR - 1]).mean() / np.log(_FAR / _NEAR)
         self._dimensions = float(np.clip(1 / max(thinning, 1e-9), 1, _DIMENSIONS))
-        self.crowding = float(np.median(_FAR * relative[:, 0] ** self._dimensions) / np.log(2))
-        """About 1 where the nearest neighbors are as near as chance puts them, and 0 for copies."""
         tried = map(self._reach, labels if len(axes) >= 3 else labels[:1])
         self.strength, self._radius = max(tried, key=lambda pair: (pair[1] is not None, pair[0]))
         self.has_copies = self._radius is not None
