@@ -41,7 +41,8 @@ class Writer:
     def write(self, folder: Path, name: str, rows: Rows, decided: Decided) -> Path:
         random, count = self._shape.random, len(decided.scores)
         group, protected, reference, third = self._group
-        others = np.where(random.random(count) < 0.1, third or reference, reference)
+        # Late digits of the noise are as good as random, and the same in all of one person's rows.
+        others = np.where(rows.people.noise * 1e4 % 1 < 0.1, third or reference, reference)
         outcome = pl.Series(np.where(decided.recorded == 1, *self._outcome[1:]))
         columns = {
             group: np.where(rows.people.group, protected, others),
