@@ -46,7 +46,7 @@ def test_the_split_by_id_is_the_documented_one(ids):
 
 
 def test_the_code_in_the_manual_gives_the_split():
-    manual = (Path(__file__).parents[2] / "docs" / "rows.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "method.md").read_text(encoding="utf-8")
     exec(manual.split("```python")[1].split("```")[0], names := {})
     ids = [f"p{place}" for place in range(500)]
     assert np.digitize([names["bucket"](each) for each in ids], [35, 50]).tolist() == list(map(part_of, ids))
