@@ -24,7 +24,7 @@ def test_adult_from_table_to_report(real_data, tmp_path):
     options = (
         "--outcome income --favorable >50K --group sex --protected Female --reference Male --exclude race "
         "--score contested_score --cutoff 0.5 --contested-parameters 9600 --contested-training-rows 32561 "
-        "--performance accuracy --margin 0.04 --effort quick"
+        "--performance accuracy --margin 0.04 --effort quick --features-known-at-decision"
     )
     command = ["analyze", real_data / "adult_scored.csv", *options.split(), "--out", tmp_path]
     result = subprocess.run([sys.executable, "-m", "stepthree_cli", *command], capture_output=True, text=True)
@@ -32,7 +32,7 @@ def test_adult_from_table_to_report(real_data, tmp_path):
     findings = json.loads((tmp_path / "findings.json").read_text())
     assert (findings["finding"] == "demonstrated") == findings["alternative"]["passed"]
     assert findings["contested"]["impact_ratio"] == pytest.approx(0.28, abs=0.03)
-    assert findings["alternative"]["impact_ratio"] > 0.33
+    assert findings["alternative"]["impact_ratio"] > findings["contested"]["impact_ratio"] + 0.03
     assert list(findings["projection"]["constants"]) == [f"C{number}" for number in range(1, 8)]
     assert len({len(findings["projection"][key]) for key in ("gap", "loss", "upper")}) == 1
     text = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)

@@ -84,7 +84,8 @@ def test_copies_of_a_persons_row_do_not_narrow_the_interval(tmp_path):
     assert measure(tmp_path, copies, id="id").disparity.impact_ratio_interval == pytest.approx(
         once, rel=0.002
     )
-    low, high = measure(tmp_path, copies).disparity.impact_ratio_interval
+    assert measure(tmp_path, copies).disparity.impact_ratio_interval == pytest.approx(once, rel=0.002)
+    low, high = measure(tmp_path, copies, not_a={"id": ["id"]}).disparity.impact_ratio_interval
     assert np.log(high / low) == pytest.approx(np.log(once[1] / once[0]) / 3)
 
 

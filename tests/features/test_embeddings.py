@@ -94,7 +94,7 @@ def test_a_test_table_and_new_rows_must_hold_vectors_of_the_same_length(tmp_path
     prepared = prepare(Inputs(table), Settings(roles=roles()))
     same, shorter = tmp_path / "same", tmp_path / "shorter"
     pl.DataFrame(COLUMNS | numbered(VECTORS)).write_parquet(same)
-    pl.DataFrame(COLUMNS | numbered(VECTORS[:, 1:])).write_parquet(shorter)
+    pl.DataFrame(loans(len(VECTORS), seed=5) | numbered(VECTORS[:, 1:])).write_parquet(shorter)
 
     def new_rows(path):
         return encodable_features(read_like(path, ReadOptions(), {"photo": "embedding"}), prepared.encoder)[0]

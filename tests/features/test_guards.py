@@ -80,7 +80,8 @@ def test_honest_features_are_kept(tmp_path, rows, seed):
         "mostly_zero": np.where(rng.random(rows) < 0.8, 0, np.exp(columns["x"])),
         "sorted": np.arange(rows) * 4 // rows,
     }
-    assert sample_of(tmp_path, columns | honest).features.columns == ["x", "z", *honest]
+    numbered = columns | honest | {"id": np.arange(rows)}
+    assert sample_of(tmp_path, numbered, id="id").features.columns == ["x", "z", *honest]
 
 
 def test_a_persons_repeated_rows_do_not_pass_for_a_leak(tmp_path):
@@ -93,12 +94,13 @@ def test_a_persons_repeated_rows_do_not_pass_for_a_leak(tmp_path):
 
 
 def test_guards_see_training_rows_only(tmp_path):
-    training = sample_of(tmp_path, LOANS).part == TRAINING
+    numbered = LOANS | {"id": np.arange(4000)}
+    training = sample_of(tmp_path, numbered, id="id").part == TRAINING
     columns = {
         "elsewhere": np.where(training, CHANCE < 0.5, REPAID),
         "there": np.where(training, REPAID, CHANCE < 0.5),
     }
-    assert sample_of(tmp_path, LOANS | columns).features.columns == ["x", "z", "elsewhere"]
+    assert sample_of(tmp_path, numbered | columns, id="id").features.columns == ["x", "z", "elsewhere"]
 
 
 def test_putting_a_feature_back_is_recorded_and_choosing_it_is_not_enough(tmp_path):

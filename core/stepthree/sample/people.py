@@ -16,7 +16,8 @@ from stepthree.sample.names import denied, names_place, names_pool
 from stepthree.sample.sources import Sources
 
 _LEAST_PEOPLE = 50
-_MOST_ROWS_EACH = 100
+_MOST_ROWS_EACH = {"identifier": 100, "category": 20, "number": 20}
+"""A first name or a neighborhood goes with the group too, but has more rows to a value."""
 _AGREEMENT = 0.8
 """How far from chance to certainty rows with one value must agree, for it to pass for an id."""
 
@@ -51,8 +52,8 @@ def find_people(sources: Sources, roles: Roles) -> People:
     taken = {sources.table.find(name) for name, _ in columns_with_roles(roles)} | denied(sources, roles, "id")
     found = []
     for profile in sources.table.preview.columns:
-        many = profile.distinct >= max(_LEAST_PEOPLE, sources.table.rows / _MOST_ROWS_EACH)
-        if not many or profile.kind not in ("identifier", "category", "number") or profile.name in taken:
+        most_rows = profile.distinct * _MOST_ROWS_EACH.get(profile.kind, 0)
+        if profile.distinct < _LEAST_PEOPLE or sources.table.rows > most_rows or profile.name in taken:
             continue
         if sources.test is not None and sources.test.find(profile.name) is None:
             continue
