@@ -15,7 +15,7 @@ from stepthree.records.errors import InputError
 from stepthree.records.reading import ReadOptions
 from stepthree.records.settings import Settings
 from stepthree.sample.draw import draw_sample
-from tests.support.samples import roles
+from tests.support.samples import loans, roles
 from tests.support.texts import held_out_auc, photographs
 
 COLUMNS, VECTORS = photographs(200, 12)
