@@ -27,6 +27,8 @@ class EntryView(Event):
     """The fields above, as they were written."""
     hash: str
     """The SHA-256 of `text` in UTF-8."""
+    withheld: bool
+    """Whether a viewer is given this entry without its error message. Its `text` then has another hash."""
     kept: Literal["report", "filing"] | None
     """What the entry's route `file` returns: the very report that was handed out, or the filing as saved."""
 

@@ -11,8 +11,8 @@ from stepthree.records.filing import Filing
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.chain import check_chain, log
 from stepthree_backend.audit.schemas import EntryView, Event, LogCheck
-from stepthree_backend.cases.access import open_case, role_in
-from stepthree_backend.errors import NotFoundError
+from stepthree_backend.cases.access import open_case, role_in, sees_rows
+from stepthree_backend.errors import CAUSE_WITHHELD, NotFoundError
 from stepthree_backend.files.store import Download
 from stepthree_backend.models.audit import LogEntry
 from stepthree_backend.models.reports import FilingVersion
@@ -24,9 +24,9 @@ def list_entries(
 ) -> Page[EntryView]:
     order = LogEntry.number.desc() if newest_first else LogEntry.number
     with actor.deployment.transaction() as db:
-        role_in(db, actor, case_id)
+        with_rows = sees_rows(db, actor, case_id)
         entries = select(LogEntry).where(LogEntry.case_id == case_id).order_by(order)
-        return page_of(db, entries, paging, partial(_view, db))
+        return page_of(db, entries, paging, partial(_view, db, with_rows))
 
 
 def check_log(actor: Actor, case_id: UUID) -> LogCheck:
@@ -87,11 +87,16 @@ def _require_filing(db: Session, actor: Actor, event: Event) -> FilingVersion:
     return version
 
 
-def _view(db: Session, entry: LogEntry) -> EntryView:
-    event = Event.model_validate_json(entry.text)
+def _view(db: Session, with_rows: bool, entry: LogEntry) -> EntryView:
+    event, text = Event.model_validate_json(entry.text), entry.text
+    # Release 0.1.0 logged the message of a failure, which may quote cells.
+    if withheld := "error" in event.details and not with_rows:
+        event = event.model_copy(update={"details": event.details | {"error": CAUSE_WITHHELD}})
+        text = event.model_dump_json()
     return EntryView(
         **dict(event),
-        text=entry.text,
+        text=text,
+        withheld=withheld,
         hash=entry.hash,
         kept="report" if _report_of(event) else "filing" if _filing_of(db, event) else None,
     )

@@ -5,6 +5,7 @@ from uuid import UUID
 import httpx
 from sqlalchemy import select
 
+from stepthree_backend.audit.chain import log_run
 from stepthree_backend.jobs.queueing import queue_analysis, queue_reading
 from stepthree_backend.jobs.transitions import failure
 from stepthree_backend.models.analyses import Analysis
@@ -41,6 +42,7 @@ def fail_with_secret(stored, case, unread):
         queue_analysis(db, second)
         for job in db.scalars(select(Job).filter_by(case_id=locked.id, state="pending")).all():
             failure(SECRET.decode())(db, locked, job)
+        log_run(db, locked, None, second, "failed", error=SECRET.decode())  # As release 0.1.0 did.
     return second.id
 
 
@@ -53,6 +55,9 @@ def test_no_answer_or_page_for_a_viewer_quotes_the_table(server, api, stored):
     failed = fail_with_secret(stored, case, unread)
     assert api.progress(failed)["error"] == api.read(f"/datasets/{unread}")["error"] == SECRET.decode()
     assert all(text in api.get(f"/datasets/{table}").content for text in (SECRET, HIGHEST))
+    told, whole = (member.all(f"/cases/{case}/log") for member in (viewer, api))
+    assert whole[-1]["details"]["error"] == SECRET.decode()
+    assert (told[:-1], told[-1]["hash"], told[-1]["withheld"]) == (whole[:-1], whole[-1]["hash"], True)
 
     paths = {
         route.split()[1].format(case_id=case, dataset_id=dataset, analysis_id=analysis, number=1)
