@@ -63,6 +63,9 @@ def create_celery(config: Config) -> Celery:
         create_private(config.data / QUEUE_FILE)
         url = sqlite_url(config.data / QUEUE_FILE)
         app.conf.update(broker_url=url, broker_transport=f"{__name__}:SqliteTransport")
+        # Here, before any worker starts: of two processes that create the queue at once, one fails.
+        with app.connection_for_write() as connection:
+            connection.default_channel.queue_declare(QUEUE)
     return app
 
 
