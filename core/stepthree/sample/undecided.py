@@ -40,6 +40,15 @@ _WALKED_AWAY = re.compile(
     r")\b|^(open|current|active|absent)$"
 )
 """Where one of these is the only other outcome, it is the unfavorable one: "Graduated" or "Withdrew"."""
+_NEVER_JUDGED = re.compile(
+    r"\b(no(t| longer) interested|self ?select\w*|(dropp?(ed)?|opt(ed)?) ?out|retracted|rescinded"
+    r"|(approved|offered) (but )?not accepted|offer not accepted|(accepted|took) (an)?other"
+    r"|(unable to|could not|cannot) (contact|reach)|unreachable|(un|non ?)responsive|no (response|reply)"
+    r"|did not (complete|finish|respond|appear)|failed to (respond|appear|show)|not completed?"
+    r"|(job|posting|position|req|requisition) (filled|closed))\b"
+    r"|^(new|applied|submitted|received|draft|pend|w d|interviewing|(in )?(screening|underwriting))$"
+)
+"""Of decisions alone: as an outcome, "Dropped out" is plainly the unfavorable one."""
 _REFUSAL = re.compile(r"^(no?|false|0)$|\b(reject|den[iy]|declin|fail|default|charged|not )")
 _HMDA_COLUMN = re.compile(r"(?<![a-z])action[ _]?(taken)?[ _]?(type|code)?$")
 _HMDA_UNDECIDED = {"4": "withdrawn", "5": "closed as incomplete", "6": "a purchased loan"}
@@ -112,7 +121,7 @@ def ask_about_refusals(
 
 def _is_undecided(value: str, kind: Kind, unnamed: int) -> bool:
     words = re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", value[:200])).lower().strip()
-    if _UNFINISHED.search(words):
+    if _UNFINISHED.search(words) or (kind is DECISION and unnamed > 1 and _NEVER_JUDGED.search(words)):
         return True
     return (kind is DECISION or unnamed > 1) and _WALKED_AWAY.search(words) is not None
 
