@@ -12,7 +12,7 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from stepthree.disparity.pair import Pair
-from stepthree.disparity.pools import list_pools, within_pools
+from stepthree.disparity.pools import exposed_rows, list_pools, within_pools
 from stepthree.disparity.strata import Strata
 
 
@@ -125,6 +125,25 @@ def test_the_table_by_pool_adds_up_and_no_line_is_about_a_few(tables, last_is_bl
         assert sum(sizes) == rows.sum()
         assert sum(getattr(line, f"{side}_selected") for line in lines) == pair.selected[rows].sum()
         assert not [size for size in sizes if 0 < size < 5]
+
+
+def test_a_small_pool_hides_among_five_in_the_last_line():
+    pair, pool = rows_of([(1, 0, 4, 9), *[(5 + size, 5, 5, 5) for size in range(7)]])
+    assert not exposed_rows(pair, pool, 5).any()
+    lines = list_pools(pair, pool, tuple("ABCDEFGH"), 5)
+    assert [(line.label, line.pools) for line in lines] == [("F", 1), ("G", 1), ("H", 1), (None, 5)]
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([0, 0, 1, 2, 6, 30])] * 4), min_size=1, max_size=4))
+def test_very_few_pools_are_compared_only_on_groups_of_five_and_leave_no_few_outside(tables):
+    pair, pool = rows_of(tables)
+    left = ~exposed_rows(pair, pool, 5)
+    compared, stratum = pair.among(left).informative(pool[left])
+    for inside, side in ((compared.protected, pair.protected), (~compared.protected, ~pair.protected)):
+        outside = [side.sum() - inside.sum()] if inside.any() else []
+        assert not [size for size in (*np.bincount(stratum[inside]), *outside) if 0 < size < 5]
+    if all(min(a + b, c + d) >= 5 for a, b, c, d in tables):
+        assert left.all()
 
 
 def printed(stepthree, table, options):

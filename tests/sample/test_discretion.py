@@ -115,3 +115,31 @@ def test_stray_cells_are_not_quoted(tmp_path):
     columns["hired"][1], columns["score"][2] = "ask Ms Doe", "see J. Roe"
     summary, _ = told(tmp_path, columns, score="score", keep={"score": [">0", "51"]})
     assert not re.search("Doe|Roe", summary.model_dump_json())
+
+
+@pytest.mark.parametrize("places", [[3], [3, 70], [3, 4, 70, 150]])
+@pytest.mark.parametrize("value", [None, "X"])
+def test_a_few_in_no_group_of_a_further_comparison_cannot_be_had_by_subtraction(tmp_path, places, value):
+    columns = people(Asian=30)
+    for place in places:
+        columns["sex"][place] = value
+    summary, step_one = told(tmp_path, columns, **SEX)
+    rates = {side.label: side.rows for c in step_one.comparisons for side in (c.protected, c.reference)}
+    assert (step_one.disparity.protected.rows, step_one.disparity.reference.rows) == (60, 80)
+    left = [
+        rows - rates[f"{race} × F"] - rates[f"{race} × M"] for race, rows in (("Black", 60), ("White", 80))
+    ]
+    assert {*left, 170 - rates["F"] - rates["M"] - sum(left)} <= {0, 5}
+    assert left[0] == 5
+    assert "drawn by lot" in summary.limits[0]
+    [exact] = [c for c in told(tmp_path, columns, False, **SEX)[1].comparisons if c.protected.label == "F"]
+    assert exact.protected.rows + exact.reference.rows == 170 - len(places)
+
+
+def test_with_very_few_pools_no_figure_within_them_depends_on_the_decisions_of_a_few(tmp_path):
+    columns = people() | {"job": ["C"] * 2 + ["A"] * 38 + ["B"] * 20 + ["A", "B", "C", "C"] * 20}
+    within = told(tmp_path, columns, pool=["job"])[1].disparity.within_pools
+    assert (within.pools, within.withheld_rows, within.by_pool) == (2, 5, ())
+    columns["hired"][0] = "n"
+    assert told(tmp_path, columns, pool=["job"])[1].disparity.within_pools == within
+    assert told(tmp_path, columns, False, pool=["job"])[1].disparity.within_pools.pools == 3

@@ -8,7 +8,7 @@ from stepthree.disparity.strata import Strata
 from stepthree.records.arrays import Flags, Ints
 from stepthree.records.disparity import PoolRates, WithinPools
 from stepthree.records.thresholds import LEAST_GROUP
-from stepthree.sample.discretion import count_people, people_by_code
+from stepthree.sample.discretion import count_people, cover_for, people_by_code
 
 MOST_REPORTED, MOST_PRINTED = 200, 5_000
 """The pools that an analysis lists, and that step one alone does."""
@@ -45,6 +45,34 @@ def within_pools(pair: Pair, pool: Ints, columns: tuple[str, ...]) -> WithinPool
     )
 
 
+def exposed_rows(pair: Pair, pool: Ints, least: int) -> Flags:
+    """The rows that the figures within pools must leave out, where too few pools are compared to hide a few.
+
+    Those figures can then be solved for each pool's counts. So a few people of one group in a pool go, and
+    whoever is outside the compared pools gets cover from the largest.
+    """
+    code, size = np.where(pool < 0, pool.max(initial=0) + 1, pool), int(pool.max(initial=0)) + 2
+    gone = np.zeros(len(pool), dtype=bool)
+
+    def compared() -> Flags:
+        left = ~gone & (pool >= 0)
+        return left & Strata.count(code[left], pair.cells[left], size).informative[code]
+
+    if len(np.unique(code[compared()])) >= least:
+        return gone
+    while True:
+        before = int(gone.sum())
+        for side in (pair.protected, ~pair.protected):
+            inside = side & compared()
+            people = people_by_code(code[inside], pair.person[inside], size)
+            if (few := inside & (people[code] < least)).any():
+                gone |= few
+            else:
+                gone |= cover_for(side & ~inside, inside & (code == people.argmax()), pair.person, least)
+        if gone.sum() == before:
+            return gone
+
+
 def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> tuple[PoolRates, ...]:
     """Neither a line nor what the lines leave of a group has fewer than `least` people, bar none at all."""
     code = np.where(pool < 0, len(labels), pool)
@@ -58,6 +86,11 @@ def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> t
     for side, held in zip(sides * 2, [*people] * 2, strict=True):
         if 0 < count_people(pair.person[side & ~shown[code]]) < least:
             shown[[place for place in by_size if shown[place] and held[place]][-1:]] = False
+    # The last line's own ratio and shortfall could be solved for the counts of a few pools.
+    if ((people > 0) & (people < least)).any():
+        telling = [place for place in reversed(by_size) if shown[place] and every.informative[place]]
+        hidden = int((every.informative & ~shown)[:-1].sum())
+        shown[telling[: max(0, least - hidden) if hidden else 0]] = False
     lines = [_line(labels[place], every.among(np.array([place]))) for place in np.flatnonzero(shown)]
     rest: Flags = (every.rows > 0) & ~shown
     if rest.any():

@@ -10,7 +10,7 @@ import numpy as np
 from stepthree.disparity import statistics
 from stepthree.disparity.equal_scores import compare_equal_scores
 from stepthree.disparity.pair import Pair
-from stepthree.disparity.pools import list_pools, within_pools
+from stepthree.disparity.pools import exposed_rows, list_pools, within_pools
 from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats, Ints
 from stepthree.records.disparity import Disparity, EqualScores, GroupRate, StepOne, WithinPools
 from stepthree.records.thresholds import LEAST_GROUP
@@ -109,13 +109,16 @@ class _Selections:
     def _within_pools(self, pair: Pair, rows: Flags, declared_as: str | None) -> WithinPools | None:
         if (pools := self.sample.pools) is None:
             return None
-        within, least = within_pools(pair, pools.codes[rows], pools.columns), self.sample.groupings[0].least
+        pool, least = pools.codes[rows], self.sample.groupings[0].least
+        withheld = exposed_rows(pair, pool, least)
+        within = within_pools(pair.among(~withheld), pool[~withheld], pools.columns)
+        within = within.model_copy(update={"withheld_rows": int(withheld.sum())})
         if declared_as is None:
             return None if within.too_few and least > 1 else within
-        # Two comparisons' tables by pool could be subtracted from each other.
-        if declared_as != "primary" and least > 1:
+        # A table by pool could be subtracted from another comparison's, or from figures that omit a few.
+        if withheld.any() or (declared_as != "primary" and least > 1):
             return within
-        return within.model_copy(update={"by_pool": list_pools(pair, pools.codes[rows], pools.labels, least)})
+        return within.model_copy(update={"by_pool": list_pools(pair, pool, pools.labels, least)})
 
     def _equal_scores(self, pair: Pair, rows: Flags, labels: tuple[str, str]) -> EqualScores | None:
         roles, pools = self.sample.roles, self.sample.pools
@@ -131,7 +134,7 @@ class _Selections:
 
 
 def measure_disparity(sample: Sample) -> StepOne:
-    families = list(_families(sample.groupings))
+    families = list(_families(tuple(grouping.shown or grouping for grouping in sample.groupings)))
     outcomes = None
     if sample.outcome is not None:
         recorded, groups = _Selections(sample, sample.outcome), (families[0].groups[0], families[0].reference)

@@ -43,6 +43,8 @@ class WithinPools(Record):
     """The two groups' rows in the pools that say nothing."""
     blank_rows: int
     """The two groups' rows whose pool is blank."""
+    withheld_rows: int = 0
+    """Rows that are left out because, with so few pools, these figures would give a few people away."""
     impact_ratio: float | None
     impact_ratio_interval: tuple[float, float] | None
     odds_ratio: float | None

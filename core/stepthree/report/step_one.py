@@ -181,6 +181,8 @@ def _pools(disparity: Disparity, within: WithinPools) -> Iterator[str]:
         yield f"Left out for having one group or one decision: {silent}, with {counted(within.silent_rows)}."
     if within.blank_rows:
         yield f"Left out for having no pool: {counted(within.blank_rows)}."
+    if within.withheld_rows:
+        yield f"Left out so that no figure gives one person away: {counted(within.withheld_rows)}."
     yield "Both ratios are shown, since how people came to be in their pools may itself be at issue."
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stepthree.records.arrays import PROTECTED, REFERENCE, Flags
+from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags
 from stepthree.records.wording import quoted
-from stepthree.sample.discretion import Discretion
+from stepthree.sample.discretion import Discretion, cover_for
 from stepthree.sample.groups import BLANK, Grouping, Sides, list_groups
 
 
@@ -21,7 +21,14 @@ class Groupings:
     def caveats(self) -> Iterator[str]:
         first = self.all[0]
         for further in self.all[1:]:
-            if not further.may_cross:
+            if further.shown:
+                yield (
+                    f"Fewer than {first.least} people are in no group of {quoted(further.attribute)}. So "
+                    "that their decisions cannot be had by subtraction, step one's figures by "
+                    f"{quoted(further.attribute)} leave out a few more people, drawn by lot. The command "
+                    "stepthree disparity counts everyone."
+                )
+            if not (further.shown or further).may_cross:
                 yield (
                     f"The groups of {quoted(first.attribute)} are not crossed with those of "
                     f"{quoted(further.attribute)}, since that would give away figures on fewer than "
@@ -50,7 +57,30 @@ def group_rows(comparisons: Sequence[Sides], measured: Flags, discretion: Discre
             )
             grouping = replace(grouping, may_cross=crosses)
         groupings.append(grouping)
-    return Groupings(tuple(groupings), withheld)
+    further = [_with_cover(grouping, groupings, measured, discretion) for grouping in groupings[1:]]
+    return Groupings((groupings[0], *further), withheld)
+
+
+def _with_cover(
+    grouping: Grouping, every: Sequence[Grouping], measured: Flags, discretion: Discretion
+) -> Grouping:
+    """For a few people with no undeclared group to join.
+
+    Their cover is from their own side of the first comparison, since the intersections are subtracted too.
+    """
+    first, alike = every[0], [each for each in every if each.attribute == grouping.attribute]
+    unplaced = measured & np.all([each.codes == BLANK for each in alike], axis=0)
+    if grouping.attribute == first.attribute or not discretion.is_few(unplaced):
+        return grouping
+    codes, side_of = grouping.codes.copy(), np.where(first.codes == BLANK, OTHER, first.group)
+    for side in (PROTECTED, REFERENCE, OTHER):
+        rows, gone = measured & (side_of == side), unplaced & (side_of == side)
+        held, sizes = np.unique(alike[0].codes[rows & ~gone], return_counts=True)
+        for code in held[np.argsort(-sizes, kind="stable")]:
+            gone |= cover_for(gone, rows & (alike[0].codes == code), discretion.person, discretion.least)
+        codes[gone] = BLANK
+    shown = replace(grouping, codes=codes)
+    return replace(grouping, shown=replace(shown, may_cross=_may_cross(first, shown, measured, discretion)))
 
 
 def _with_few_pooled(grouping: Grouping, measured: Flags, discretion: Discretion) -> Grouping:

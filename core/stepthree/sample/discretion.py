@@ -21,6 +21,17 @@ def people_by_code(code: Ints, person: Ints, codes: int) -> Ints:
     return np.bincount(pairs % codes, minlength=codes)
 
 
+def cover_for(few: Flags, among: Flags, person: Ints, least: int) -> Flags:
+    """The rows of as many people, drawn by lot from `among`, as bring a few up to `least`.
+
+    Whoever is left out of a figure can be had by taking it from the total, so a few never go alone.
+    """
+    if not 0 < (people := count_people(person[few])) < least:
+        return np.zeros_like(few)
+    drawn = np.random.default_rng(0).permutation(np.setdiff1d(person[among], person[few]))
+    return among & np.isin(person, drawn[: least - people])
+
+
 @dataclass(frozen=True)
 class Discretion:
     person: Ints

@@ -38,6 +38,8 @@ class Grouping:
     blank_means: str = "blank"
     may_cross: bool = True
     """Whether its intersections with the declared comparison give nobody away."""
+    shown: "Grouping | None" = None
+    """What step one shows in its place, where a few people in no group need others to hide among."""
 
     @property
     def group(self) -> NDArray[np.int8]:
@@ -45,7 +47,7 @@ class Grouping:
         return np.where(self.codes > PROTECTED, np.int8(OTHER), self.codes)
 
     def among(self, rows: Flags) -> "Grouping":
-        return replace(self, codes=self.codes[rows])
+        return replace(self, codes=self.codes[rows], shown=self.shown and self.shown.among(rows))
 
     def names_a_group(self, code: int) -> bool:
         """Those who did not say, and a remainder of many values, are no race, sex or other group."""

@@ -42,7 +42,13 @@ def the_pools(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
         ],
         "The ratio within pools is Mantel and Haenszel's: it compares only people who competed with each "
         "other, and weights each pool by its size. The shortfall is the sum of the pools' own. A pool with "
-        f"one group or one decision says nothing. {_left_out(within)}",
+        f"one group or one decision says nothing. {_left_out(within)}"
+        + (
+            " With so few pools, the exact figures would give a few people away. So they leave out any "
+            f"group of fewer than {LEAST_SHOWN} people in a pool, and a few more people drawn by lot. The "
+            "command stepthree disparity counts everyone."
+        )
+        * any(w.withheld_rows for _, w in pooled),
     )
     yield Table(
         "disparity-pool-tests",
