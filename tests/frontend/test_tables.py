@@ -1,9 +1,11 @@
 """Uploads, the preview, and second files."""
 
 import io
+from io import BytesIO
 
 import numpy as np
 import xlsxwriter
+from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from tests.support.tables import small_table
@@ -161,3 +163,33 @@ def test_the_browsers_back_button_loses_no_role(tab, finished):
     tab.page.go_back()
     expect(tab.page.locator("[name=protected][value=b]")).to_be_checked()
     expect(tab.page.get_by_label("Score column")).to_have_value("score")
+
+
+def test_scores_on_another_sheet_are_joined_by_an_id_of_another_name(tab, api):
+    book, file = Workbook(), BytesIO()
+    people, scores = book.active, book.create_sheet("Scores")
+    people.append(["id", "race"])
+    scores.append(["Applicant No", "score"])
+    for row in range(1, 61):
+        people.append([f"{row:04}", "Black" if row <= 20 else "White"])
+        scores.append([61 - row, 61 - row])
+    book.save(file)
+    table = api.add_table(api.new_case(), file.getvalue(), "both.xlsx")
+    tab.page.goto(f"/datasets/{table}")
+    tab.press("Add it as a table")
+    tab.at("Check how the table was read")
+    tab.press("Continue")
+    assert tab.page.url.endswith(f"/datasets/{table}/roles")
+    tab.choose("Group column", "race")
+    tab.tick("protected", "Black")
+    tab.tick("reference", "White")
+    tab.unfold("The scores are in a second file")
+    with tab.page.expect_navigation():
+        tab.page.get_by_label("File of scores", exact=True).select_option(label="both.xlsx, Scores (60 rows)")
+    tab.choose("Score column", "score")
+    tab.fill(cutoff="16")
+    tab.choose("Id column", "id")
+    tab.choose("Its id column", "Applicant No")
+    tab.press("Continue")
+    tab.sees("5 of 20 rows")
+    tab.sees("40 of 40 rows")

@@ -31,8 +31,11 @@ async def upload(request: Request, actor: PageActor, case_id: UUID) -> Response:
 
 
 @router.get("/datasets/{dataset_id}")
-def dataset_page(request: Request, actor: PageActor, dataset_id: UUID) -> Response:
-    return _show(request, actor, dataset_id)
+def dataset_page(
+    request: Request, actor: PageActor, dataset_id: UUID, beside: UUID | None = None
+) -> Response:
+    """`beside` is the table that this sheet was added to, and to whose roles the page leads on."""
+    return _show(request, actor, dataset_id, beside)
 
 
 @router.get("/datasets/{dataset_id}/state")
@@ -44,22 +47,24 @@ def dataset_state(actor: PageActor, dataset_id: UUID) -> Response:
 
 
 @router.post("/datasets/{dataset_id}/options")
-def read_again(request: Request, actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
+def read_again(
+    request: Request, actor: PageActor, dataset_id: UUID, fields: Posted, beside: UUID | None = None
+) -> Response:
     current = _as_read(service.get_dataset(actor, dataset_id))
     try:
         options = _read_options(fields, current)
         if fields.text("then") == "roles" and options == current:
-            return go_to(f"/datasets/{dataset_id}/roles")
+            return go_to(f"/datasets/{beside or dataset_id}/roles")
         service.read_again(actor, dataset_id, options)
     except REFUSALS as error:
-        return _show(request, actor, dataset_id, refused(error, fields))
-    return go_to(f"/datasets/{dataset_id}")
+        return _show(request, actor, dataset_id, beside, refused(error, fields))
+    return go_to(f"/datasets/{dataset_id}" + (f"?beside={beside}" if beside else ""))
 
 
 @router.post("/datasets/{dataset_id}/copies")
 def add_sheet(actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
     copy = service.copy_dataset(actor, dataset_id, ReadOptions(sheet=fields.text("other_sheet") or None))
-    return go_to(f"/datasets/{copy.id}")
+    return go_to(f"/datasets/{copy.id}?beside={dataset_id}")
 
 
 @router.get("/datasets/{dataset_id}/original")
@@ -88,7 +93,9 @@ def _read_options(fields: Fields, current: ReadOptions) -> ReadOptions:
     return options.model_copy(update={"kinds": {}}) if options.sheet != current.sheet else options
 
 
-def _show(request: Request, actor: Actor, dataset_id: UUID, refusal: Refusal | None = None) -> Response:
+def _show(
+    request: Request, actor: Actor, dataset_id: UUID, beside: UUID | None, refusal: Refusal | None = None
+) -> Response:
     dataset = service.get_dataset(actor, dataset_id)
     options = dataset.options.model_dump(exclude={"kinds"}, exclude_defaults=True)
     options |= {_KIND + name: kind for name, kind in _as_read(dataset).kinds.items()}
@@ -98,6 +105,7 @@ def _show(request: Request, actor: Actor, dataset_id: UUID, refusal: Refusal | N
         refusal,
         case=get_case(actor, dataset.case_id),
         dataset=dataset,
+        beside=beside,
         kinds=get_args(ColumnKind),
         typed=refusal.fields if refusal else Fields((name, str(value)) for name, value in options.items()),
     )
