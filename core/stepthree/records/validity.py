@@ -68,4 +68,4 @@ def design_name(design: Design) -> str | None:
     (shape,) = shapes
     if shape in design.named:
         return f"{shape}-named"
-    return "repeats-no-id" if shape == "repeats" and design.people == "near_copies" else f"{shape}-unnamed"
+    return "repeats-no-id" if shape == "repeats" and design.people != "found_id" else f"{shape}-unnamed"
