@@ -10,11 +10,14 @@ from benchmarks.validity.contested import Scenario, Scorer
 from benchmarks.validity.shapes.base import STRENGTHS, Shape
 from benchmarks.validity.shapes.columns import LateColumn, ProtectedColumn, StandIn
 from benchmarks.validity.shapes.decisions import Pools, Stated, Unseen
-from benchmarks.validity.shapes.rows import Clusters, Independent, Periods, Repeats, RepeatsWithoutId
+from benchmarks.validity.shapes.luck import Clusters, Periods
+from benchmarks.validity.shapes.rows import Independent, Repeats, RepeatsWithoutId
 from benchmarks.validity.truth import Truth
 from benchmarks.validity.worlds import REPORTED, TUNING, World, random_world
 
 FRESH_ROWS = 30_000
+_SEEDS = {True: 1, False: 3}
+"""By whether the trials are for tuning. Change the other once a reported trial has steered the method."""
 SMALLEST_SWEEP = {"time_budget": 0.01}
 _QUICK = {"effort": "quick"}
 
@@ -66,7 +69,7 @@ class Case:
 def draw_case(design: Design, index: int, tuning: bool) -> Case:
     """The named and the unnamed design of one shape get the same table at the same index."""
     kind = design.shape
-    random = np.random.default_rng([tuning, zlib.crc32(kind.__name__.encode()), index])
+    random = np.random.default_rng([_SEEDS[tuning], zlib.crc32(kind.__name__.encode()), index])
     if kind is Shape:
         worlds = _halvable_worlds(tuning)
         shape = Shape(worlds[index % len(worlds)], "plain", 0, random)

@@ -48,7 +48,7 @@ class Trial:
     def __init__(self, case: Case, named: bool, folder: Path) -> None:
         self._case, self._named, self._folder = case, named, folder
         shape, scenario = case.shape, case.scenario
-        self._writer = Writer(shape, scenario)
+        self._writer = Writer(shape, scenario, named)
         self._fresh = shape.draw_fresh(FRESH_ROWS, case.rows)
         self._scorer = Scorer(shape.world, scenario, self._fresh.people, shape.selected_share)
         self._decided = shape.decide(self._fresh, self._scorer)
@@ -84,7 +84,7 @@ class Trial:
         codes = [reason.code for reason in findings.reasons]
         # Suspected copies are a question too: which column identifies a person?
         suspected = "repeated_rows" in codes and (self._named or not isinstance(shape, RepeatsWithoutId))
-        flawed = case.scenario.model == "improvable"
+        flawed = case.scenario.model == "improvable" and shape.forecast_is_open
         record = {
             "world": shape.world.seed,
             "variant": shape.variant,
@@ -126,7 +126,7 @@ class Trial:
         excused = findings.finding != "demonstrated" and odds is not None and true_odds > odds
         hollow = False
         if found and shape.label and shape.label not in [reason.code for reason in findings.qualifiers]:
-            without = self._score(exhibit, frame.with_columns(pl.col(shape.telling[0]).shuffle(0)))
+            without = self._score(exhibit, frame.with_columns(pl.col(shape.telling).shuffle(0)))
             undone = (truth.judge(findings.performance, without).kept - judged.kept) / (1 - judged.kept)
             hollow = shape.rests_on(moved=not np.allclose(without, scores), undone=undone)
         cost, margin, bound = _cost_and_limits(findings, judged)

@@ -23,8 +23,8 @@ _TOP = 1150
 class Writer:
     """One table's column names, codings, order and format."""
 
-    def __init__(self, shape: Shape, scenario: Scenario) -> None:
-        self._shape, self._form = shape, scenario.form
+    def __init__(self, shape: Shape, scenario: Scenario, named: bool) -> None:
+        self._shape, self._form, self._left_out = shape, scenario.form, shape.left_out(named)
         self._group, self._outcome = shape.pick(_GROUPS), shape.pick(_OUTCOMES)
         self._decision, self._score = shape.pick(_DECISIONS), shape.pick(["model_score", "Score", "s"])
         self._reversed = "ranks" in self._form and shape.pick([False, False, True])
@@ -36,7 +36,7 @@ class Writer:
         columns = self._features(rows.people.x) | rows.columns
         if self._form not in ("stated", "decisions"):
             columns[self._score] = self._written(decided.scores)
-        return pl.DataFrame(columns)
+        return pl.DataFrame(columns).drop(self._left_out)
 
     def write(self, folder: Path, name: str, rows: Rows, decided: Decided) -> Path:
         random, count = self._shape.random, len(decided.scores)

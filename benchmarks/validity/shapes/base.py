@@ -38,6 +38,11 @@ class Decided:
     """Whose recorded outcome is real."""
 
 
+def as_flags(names: Sequence[str], places: Ints) -> dict[str, np.ndarray]:
+    """A category as one column of 0 and 1 for each of its values."""
+    return {name: (places == place).astype(int) for place, name in enumerate(names)}
+
+
 class Shape:
     """One table's shape, with its names and strengths drawn. By itself, plain independent rows."""
 
@@ -54,10 +59,12 @@ class Shape:
         Scenario("improvable", "ranks"),
     )
     selected_share = 0.4
+    forecast_is_open = True
+    """Whether the file holds all that the best forecast reads. If not, no alternative is known to exist."""
     telling: tuple[str, ...] = ()
     """The columns that carry the shape. Until it is named, a question about them is in order."""
     label: ReasonCode | None = None
-    """The qualifier without which a finding is hollow, if it `rests_on` the first of those columns."""
+    """The qualifier without which a finding is hollow, if it `rests_on` those columns."""
 
     def __init__(self, world: World, variant: str, strength: int, random: np.random.Generator) -> None:
         self.world, self.variant, self.strength, self.random = world, variant, strength, random
@@ -80,12 +87,16 @@ class Shape:
     def roles(self, named: bool) -> dict[str, object]:
         return {}
 
+    def left_out(self, named: bool) -> tuple[str, ...]:
+        """The shape's columns that the file lacks."""
+        return ()
+
     def options(self, named: bool, scorer: Scorer, population: Rows) -> dict[str, object]:
         """The settings other than roles."""
         return {}
 
     def rests_on(self, moved: bool, undone: float) -> bool:
-        """Given whether shuffling the telling column moves any score, and the reduction that it undoes."""
+        """Given whether shuffling the telling columns moves any score, and the reduction that it undoes."""
         return False
 
     def pick(self, choices: Sequence[T]) -> T:

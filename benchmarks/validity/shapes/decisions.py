@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from benchmarks.validity.contested import Scenario, Scorer
-from benchmarks.validity.shapes.base import Decided, Rows, Shape
+from benchmarks.validity.shapes.base import Decided, Rows, Shape, as_flags
 from benchmarks.validity.truth import best_reading, mean_loss
 from benchmarks.validity.worlds import Luck
 from stepthree import ContestedModel
@@ -17,7 +17,12 @@ LENDERS_BOOK = "blank, as a lender's book"
 class Pools(Shape):
     """Each pool has its own cutoff, and the protected group applies more to the selective ones."""
 
-    variants = ("a gap within pools", "no gap within pools", "a gap within pools, and a level for each")
+    variants = (
+        "a gap within pools",
+        "no gap within pools",
+        "a gap within pools, and a level for each",
+        "as 0/1 columns",
+    )
     optimal = (
         Scenario("optimal", "ranks and decisions"),
         Scenario("optimal", "ranks and decisions", margin=0.1),
@@ -25,17 +30,19 @@ class Pools(Shape):
     improvable = (Scenario("improvable", "ranks and decisions"),)
 
     def set_up(self) -> None:
-        if self.variant == "no gap within pools":
+        as_columns = self.variant == "as 0/1 columns"
+        if self.variant == "no gap within pools" or (as_columns and self.pick([True, False])):
             self.world = replace(self.world, predictability=0, zeta=0)
         name, prefix = self.pick([("requisition", "R"), ("Product", "P-"), ("k5", "k"), ("V11", "U")])
-        self._codes = self.codes(self.pick([4, 12, 40, 150]), prefix)
-        self.telling = (name, self.pick(["job_level", "z4"]))
+        self._codes = self.codes(self.pick([4, 12] if as_columns else [4, 12, 40, 150]), prefix)
+        self._flags = tuple(f"{name}_{code}" for code in self._codes) if as_columns else ()
+        self.telling = self._flags or (name, self.pick(["job_level", "z4"]))
         self._selective = ndtri((np.arange(len(self._codes)) + 0.5) / len(self._codes))
 
     def draw(self, count: int) -> Rows:
         pool = self.random.integers(len(self._codes), size=count)
-        columns = {self.telling[0]: self._codes[pool]}
-        if self.variant != "a gap within pools":
+        columns = as_flags(self._flags, pool) or {self.telling[0]: self._codes[pool]}
+        if self.variant in self.variants[1:3]:
             columns[self.telling[1]] = np.clip((3 + self._selective[pool]).round(), 1, 5).astype(int)
         makeup = self.by_strength(0.3, 0.7, 1.2) * self._selective[pool]
         return Rows(self.world.draw(count, self.random, makeup=makeup), columns, pool, self._selective[pool])
@@ -52,7 +59,7 @@ class Pools(Shape):
         return replace(decided, selected=decided.scores >= np.quantile(decided.scores, 1 - shares)[place])
 
     def roles(self, named: bool) -> dict[str, object]:
-        return {"pool": self.telling[:1]} if named else {}
+        return {"pool": self._flags or self.telling[:1]} if named else {}
 
 
 class Unseen(Shape):
@@ -65,6 +72,7 @@ class Unseen(Shape):
         LENDERS_BOOK,
         "overrides in the decision",
         "filled in by a lower cutoff",
+        "filled in by a feature",
     )
     optimal = (Scenario("optimal", "probabilities"), Scenario("optimal", "ranks"))
 
@@ -92,6 +100,9 @@ class Unseen(Shape):
             filling = 0.0
         elif self.variant == "filled in by a lower cutoff":
             filling = decided.scores >= np.quantile(decided.scores[~booked], 0.6)
+        elif self.variant == "filled in by a feature":
+            feature = rows.people.x[:, 0]
+            filling = feature * np.sign(np.cov(feature, rows.people.forecast)[0, 1]) > -0.3
         selected = booked if self.variant == "overrides in the decision" else decided.selected
         return Decided(decided.scores, selected, np.where(booked, decided.recorded, filling), booked)
 
