@@ -60,5 +60,6 @@ def _describe(error: InputError | ValidationError) -> str:
     message = problem["msg"].removeprefix("Value error, ")
     if not problem["loc"]:
         return f"{message[0].upper()}{message[1:]}."
-    flag = "-".join(["contested"] * (error.title == "ContestedModel") + [str(problem["loc"][-1])])
+    is_contested = error.title == "ContestedModel" or problem["loc"][0] == "contested"
+    flag = "-".join(["contested"] * is_contested + [str(problem["loc"][-1])])
     return f"--{flag.replace('_', '-')}: {message}, not {problem['input']}."
