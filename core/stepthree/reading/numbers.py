@@ -55,7 +55,8 @@ def read_numbers(text: pl.Series, notation: Notation) -> Numbers:
         if others.is_between(0, 1, closed="none").any() and (others <= 1).all():
             doubt = (
                 f"It mixes percentages, such as {quoted(written.filter(percent)[0])}, with fractions, "
-                f"such as {quoted(written.filter(~percent)[0])}. Save it with one of the two."
+                f"such as {quoted(written.filter(~percent)[0])}. Ask its producer for a copy with one "
+                "of the two."
             )
     currencies = written.str.extract(f"({CURRENCY})").drop_nulls().unique().sort()
     if len(currencies):

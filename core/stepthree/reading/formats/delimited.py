@@ -188,7 +188,7 @@ def _lines(source: Iterable[str], separator: str, *, strict: bool, first: int = 
     except csv.Error:
         raise InputError(
             f"The row on line {number:,} has a quotation mark that is not closed at the end of its cell, "
-            "or an extremely long cell. Correct that line, or export the file again."
+            "or an extremely long cell. Ask its producer for another copy."
         ) from None
 
 
@@ -297,5 +297,5 @@ def _ragged_error(lines: list[Line], width: int, can_skip: bool) -> InputError:
     )
     return InputError(
         f"Line {lines[0].number:,} has {counted(len(lines[0].cells), 'cell')} where the table has {width}, "
-        f"so its values cannot be matched to the columns.{others} Correct the file, or {remedy}."
+        f"so its values cannot be matched to the columns.{others} Ask for another copy, or {remedy}."
     )

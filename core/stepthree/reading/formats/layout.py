@@ -203,8 +203,8 @@ def _names(header: Line, below: list[Line], unit: str) -> list[str]:
     ):
         raise InputError(
             f"The header on {unit} {header.number} has {len(names)} names, but most rows have {width} cells, "
-            "so the names cannot be matched to the columns. Set the header row or the separator, or save the "
-            "file again with a name for each column and with quotes around cells that hold the separator."
+            "so the names cannot be matched to the columns. Set the header row or the separator, or ask for "
+            "a copy with a name for each column and with quotes around cells that hold the separator."
         )
     return names if any(names[width:]) else (names + [""] * width)[:width]
 

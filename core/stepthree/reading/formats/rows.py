@@ -83,7 +83,7 @@ def _header_repeats(columns: list[RawColumn]) -> Ints:
             raise InputError(
                 "The header appears again further down with its columns in another order "
                 f"({quoted(', '.join(row))}), so the rows below it would be misread. "
-                "Save the parts with their columns in one order."
+                "Ask for a copy whose parts have their columns in one order."
             )
     return rows.compress([row == names for row in found])
 
