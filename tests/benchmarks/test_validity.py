@@ -16,7 +16,8 @@ from benchmarks.validity.trial import Trial, run_trial
 from benchmarks.validity.worlds import World
 from stepthree.records.design import Design
 from stepthree.records.findings import METHOD
-from stepthree.records.validity import MEASURED, ErrorRates, measured_error_rates
+from stepthree.records.measured import measured_error_rates
+from stepthree.records.validity import MEASURED, ErrorRates
 
 WORLD = World("test", 3, truth="linear", features=5, signal=2)
 

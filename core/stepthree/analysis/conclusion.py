@@ -34,9 +34,9 @@ from stepthree.records.alternatives import StandIn
 from stepthree.records.arrays import Ints
 from stepthree.records.findings import METHOD, Findings, Training
 from stepthree.records.frontier import MeasuredCell
+from stepthree.records.measured import measured_error_rates
 from stepthree.records.settings import FitSettings
 from stepthree.records.units import Grid, Point, UnitResult
-from stepthree.records.validity import measured_error_rates
 
 _UNDONE_BY_STAND_IN = 0.5
 """The share of the reduction that must rest on stand-ins for the finding to be labelled."""

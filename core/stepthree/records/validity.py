@@ -1,7 +1,5 @@
 """The error rates that the validity benchmark measured, for each design of table."""
 
-from importlib.resources import files
-
 from pydantic import TypeAdapter
 
 from stepthree.records.base import Record
@@ -48,16 +46,6 @@ class ErrorRates(Record):
 
 MEASURED = TypeAdapter(list[ErrorRates])
 """The content of validity.json."""
-_INDEPENDENT = Design()
-
-
-def measured_error_rates(design: Design = _INDEPENDENT) -> ErrorRates | None:
-    """None unless this version of the method was measured on this design."""
-    from stepthree.records.findings import METHOD  # Imported here, since findings hold error rates.
-
-    measured = MEASURED.validate_json(files("stepthree.records").joinpath("validity.json").read_bytes())
-    wanted = design_name(design), METHOD
-    return next((rates for rates in measured if (rates.design, rates.method_version) == wanted), None)
 
 
 def design_name(design: Design) -> str | None:
