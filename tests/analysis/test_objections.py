@@ -36,8 +36,7 @@ def test_copies_under_other_ids_or_in_the_test_table_are_never_on_both_sides(che
     assert check(frame, test=renamed[:1000]).data.modelling.excluded[0].rows.total == pytest.approx(
         1000, abs=10
     )
-    with pytest.raises(InputError, match="holds the same people"):
-        check(frame, test=renamed)
+    assert [reason.code for reason in check(frame, test=renamed).withholding] == ["repeated_rows"]
     assert check(pl.concat([frame, frame])).data.design.people == "id"
 
 

@@ -16,7 +16,13 @@ CODINGS = {
     "a rate for each": lambda level: np.random.default_rng(3).random(40).round(3)[level],
     "days": lambda level: level * 50 + np.arange(len(level)) * 7 % 50,
     "quarters": lambda level: [f"{2010 + n // 4}Q{n % 4 + 1}" for n in level],
+    "seconds since 1970": lambda level: 1_400_000_000 + level * 7_884_000 + np.arange(len(level)) * 911,
+    "scattered codes": lambda level: np.sort(np.random.default_rng(3).lognormal(7, 1, 40).round())[level],
 }
+
+
+def as_flags(name, level):
+    return {f"{name}_{value}": (level == value) * 1 for value in np.unique(level)}
 
 
 def with_luck(levels, deviation, seed=0):
@@ -59,6 +65,23 @@ def test_luck_is_found_for_every_form_and_in_an_excluded_column(tmp_path, form):
     assert [question.column for question in reviewed(tmp_path, columns, **changes[form]).data.questions] == [
         "v9"
     ]
+
+
+def test_luck_is_found_in_four_branches_and_in_branches_written_as_flags(tmp_path):
+    columns, level = with_luck(4, 0.6)
+    [question] = reviewed(tmp_path, columns | {"v9": CODINGS["words"](level)}).data.questions
+    assert (question.kind, question.column) == ("cluster", "v9")
+    columns, level = with_luck(12, 0.5)
+    data = reviewed(tmp_path, columns | as_flags("v9", level)).data
+    assert [question.column for question in data.questions] == ["v9_0"]
+    assert {feature.status for feature in data.features if feature.name.startswith("v9")} == {"left_out"}
+
+
+def test_a_pool_written_as_flags_is_suspected(tmp_path):
+    columns, pool = loans(ROWS), np.random.default_rng(2).integers(8, size=ROWS)
+    columns |= as_flags("v3", pool) | {"hired": columns["score"] > 0.3 + 0.05 * pool}
+    checked = reviewed(tmp_path, columns, cutoff=None, decision="hired", selected=["true"])
+    assert [(question.kind, question.withholds) for question in checked.data.questions] == [("pool", True)]
 
 
 def test_an_ordinary_number_that_the_contested_model_misses_is_no_question(tmp_path):
@@ -108,6 +131,13 @@ def test_outcomes_filled_in_for_the_rejected_are_unseen(tmp_path, filled, let_in
     assert checked.data.modelling.used.total == ROWS
 
 
+@pytest.mark.parametrize(("rule", "edge"), [("score", 0.3), ("z", -0.3)])
+def test_outcomes_filled_in_by_a_rule_on_any_number_are_unseen(tmp_path, rule, edge):
+    columns = loans(ROWS)
+    columns["repaid"] = np.where(columns["score"] >= 0.5, columns["repaid"], columns[rule] > edge)
+    assert reviewed(tmp_path, columns).data.design.outcomes == "filled"
+
+
 def test_a_file_of_the_selected_alone_can_show_nothing(tmp_path):
     checked = reviewed(
         tmp_path, loans() | {"hired": ["yes"] * 2000}, cutoff=None, decision="hired", selected=["yes"]
@@ -145,6 +175,11 @@ def test_a_stated_point_needs_its_base_rate_and_confirmed_features(tmp_path):
         ("birth_year", range(1960, 2000), True),
         ("v2", ["Female", "Male"], True),
         ("v2", ["White", "Black", "Asian", "Other"], True),
+        ("agegroup", range(6), True),
+        ("age_at_loan", range(20, 60), True),
+        ("over40", range(2), True),
+        ("hisp_flag", range(2), True),
+        ("v2", ["B", "W", "H"], True),
         ("account_age", range(40), False),
         ("average_wage", range(40), False),
         ("charge_degree", ["F", "M"], False),

@@ -205,3 +205,11 @@ def test_a_column_recorded_after_the_decision_is_named_and_buys_nothing_unconfir
     assert confirmed.alternative.reduction > 0.5 > 2 * unconfirmed.alternative.reduction
     assert "no_credit" in [check.name for check in unconfirmed.alternative.checks]
     assert unconfirmed.alternative.credit < 1 < confirmed.alternative.credit
+
+
+def test_a_stand_in_written_as_flags_is_labelled_too(cases, as_table):
+    frame = pl.read_csv(cases / "neighborhoods.csv.gz").drop("sex").to_dummies("neighborhood")
+    roles = SCORED | {"features_known_at_decision": True}
+    findings = analyze(as_table(frame), Settings(roles=roles, time_budget=0.01))
+    assert status(findings, "stand_in") == "raised"
+    assert findings.alternative.stand_in.feature.startswith("neighborhood_")

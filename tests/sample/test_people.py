@@ -46,6 +46,21 @@ def test_a_person_is_found_behind_an_id_that_numbers_applications(tmp_path):
     assert on_both_sides(sample_of(tmp_path, columns, id="application"), person) == 0
 
 
+@pytest.mark.parametrize("named", [None, "application_id"])
+def test_a_row_number_that_occurs_twice_does_not_hide_near_copies(tmp_path, named):
+    columns, person = applications()
+    columns["application_id"] = [f"A{row % (len(person) - 1)}" for row in range(len(person))]
+    sample = sample_of(tmp_path, columns, id=named)
+    assert sample.people.told_by == "near_copies"
+    assert on_both_sides(sample, person) < 0.05
+
+
+def test_an_identifier_whose_rows_agree_in_nothing_is_no_person(tmp_path):
+    columns, _ = applications(4000, each=1)
+    columns["employer_id"] = [f"E{row % 400:05}" for row in range(4000)]
+    assert sample_of(tmp_path, columns).people.told_by == "rows"
+
+
 @pytest.mark.parametrize(
     "shape",
     [

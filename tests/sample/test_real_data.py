@@ -158,7 +158,7 @@ def test_adult_with_its_own_test_file(real_data):
             "0",
             {"ID", "AGE", "MARRIAGE"},
         ),
-        ("resume_callbacks.dta", ("race", "b", "w"), "call", "1", {"firstname", "sex"}),
+        ("resume_callbacks.dta", ("race", "b", "w"), "call", "1", {"firstname", "id", "sex"}),
         (
             "reviews.zip",
             ("Age", ">=40", "<40"),

@@ -61,11 +61,17 @@ def _fit(
     if not ways:
         return _blend(inputs, labels, training, validation, offset)
     start, luck = np.zeros(len(inputs)) if offset is None else offset, np.zeros(len(inputs))
-    line = linear_logits(fit_linear(inputs[rows], labels[rows], offset=start[rows]), inputs)
-    # The line may have taken up some of the levels' luck, so the two are fitted in turn.
-    for _ in range(3):
-        luck[rows] = level_offsets((way[rows] for way in ways), labels[rows], (start + line)[rows])
-        line = linear_logits(fit_linear(inputs[rows], labels[rows], offset=(start + luck)[rows]), inputs)
+    # The line sees only differences within levels, or a column that goes with them would take up their luck.
+    within = inputs[rows]
+    for way in ways:
+        _, places, sizes = np.unique(way[rows], return_inverse=True, return_counts=True)
+        sums = np.add.reduceat(
+            within[np.argsort(places, kind="stable")], np.cumsum(sizes) - sizes, dtype=float
+        )
+        within = within - (sums / sizes[:, None]).astype(inputs.dtype)[places]
+    line = linear_logits(fit_linear(within, labels[rows], offset=start[rows]), inputs[rows]) + start[rows]
+    line += level_shift(line, float(labels[rows].mean()))
+    luck[rows] = level_offsets((way[rows] for way in ways), labels[rows], line)
     level = level_shift((start + luck)[rows], float(labels[rows].mean()))
     logits = _blend(inputs, labels, training, validation, start + luck + level) - luck
     return logits if offset is None else logits + level_shift(logits, float(expit(offset).mean()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from stepthree.analysis.qualifiers import denials, describe_stand_in, harmed_groups, protected_in_use
+from stepthree.analysis.qualifiers import denials, describe_bonus, harmed_groups, protected_in_use
 from stepthree.records.challenges import Challenge, ChallengeCode, Status
 from stepthree.records.data import DataSummary
 from stepthree.records.design import Design
@@ -166,8 +166,8 @@ class _Answers:
         alternative = self.findings.alternative
         if alternative is None:
             return "does_not_apply", "No candidate was tested."
-        if alternative.stand_in:
-            return "raised", describe_stand_in(alternative.stand_in)
+        if bonus := describe_bonus(alternative):
+            return "raised", bonus
         return "held", "The reduction does not rest on a column that tells the groups apart by itself."
 
     def protected_features(self) -> Answer:
@@ -175,7 +175,7 @@ class _Answers:
             return "raised", f"The user put back {listed(map(quoted, read))}."
         left_out = listed((quoted(f.name) for f in self.data.features if f.protected), "or")
         return "held", "No model reads a compared attribute" + (
-            f", nor {left_out}." if left_out else ", or a column that names another."
+            f", nor {left_out}." if left_out else ", and no other was recognized by its name or values."
         )
 
     def other_groups(self) -> Answer:

@@ -101,7 +101,7 @@ def _copied_rows(sample: Sample, outcome: Ints) -> Iterator[str]:
         yield (
             f"Rows seem to be repeated: {share:.0%} of those with the rarer outcome equal another person's "
             "row in every column used, the outcome included. A model would be tested on rows that it was "
-            "trained on. Remove the copies, or name an id column that they share."
+            "trained on. Name an id column that they share, or ask for a file that has one."
         )
 
 

@@ -10,6 +10,7 @@ from stepthree.records.roles import Denied, Roles
 from stepthree.records.thresholds import LEAST_BLOCKS
 from stepthree.records.wording import counted, listed, quoted
 
+_TELLING_AUC = 0.9
 _DENIALS: dict[Denied, str] = {
     "id": "does not identify people",
     "pool": "marks no pools within which people competed",
@@ -24,15 +25,15 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
     if direction < 0:
         sentence = "The group that is behind is the reference group, not the protected one."
         yield Reason(code="reference_behind", sentence=sentence)
-    if alternative and alternative.stand_in:
-        yield Reason(code="stand_in", sentence=describe_stand_in(alternative.stand_in))
+    if alternative and (bonus := describe_bonus(alternative)):
+        yield Reason(code="stand_in", sentence=bonus)
     if findings.data and (read := protected_in_use(findings.data.features)):
+        reads = "model reads" if alternative else "projected models read"
+        names = "names" if len(read) == 1 else "each name"
         yield Reason(
             code="reads_protected",
-            sentence=f"The {'model reads' if alternative else 'projected models read'} "
-            f"{listed(map(quoted, read))}, "
-            f"which {'names' if len(read) == 1 else 'each name'} a protected attribute. The user put that "
-            "back.",
+            sentence=f"The {reads} {listed(map(quoted, read))}, which {names} a protected attribute. "
+            "The user put that back.",
         )
     if alternative and (harmed := harmed_groups(alternative)):
         names = listed(f"{quoted(each.protected)} ({each.attribute})" for each in harmed)
@@ -45,8 +46,7 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
         yield Reason(
             code="few_periods",
             sentence=f"The test rows come from {counted(design.test_periods, 'period')}, too few to measure "
-            "how "
-            "results vary from one period to the next.",
+            "how results vary from one period to the next.",
         )
     if findings.contested and findings.contested.form == "stated":
         yield Reason(
@@ -76,15 +76,27 @@ def harmed_groups(alternative: Alternative) -> list[ComparisonImpact]:
     return [c for c in alternative.comparisons if c.worsened or (c.loses and c.attribute == primary)]
 
 
-def describe_stand_in(stand_in: StandIn) -> str:
-    columns, without = listed(map(quoted, (stand_in.feature, *stand_in.others))), stand_in.without
+def describe_bonus(alternative: Alternative) -> str | None:
+    """If the change amounts to a bonus for a stand-in of the group."""
+    if alternative.stand_in:
+        return _describe_stand_in(alternative.stand_in)
+    if alternative.change_auc is None or abs(alternative.change_auc - 0.5) < _TELLING_AUC - 0.5:
+        return None
+    auc = max(alternative.change_auc, 1 - alternative.change_auc)
+    return (
+        "The change amounts to a bonus for a stand-in of the group that is spread over several columns: it "
+        f"tells the groups apart with an AUC of {auc:.2f}."
+    )
+
+
+def _describe_stand_in(stand_in: StandIn) -> str:
+    columns, without = listed(map(quoted, (stand_in.feature, *stand_in.others)), most=3), stand_in.without
+    undone = "all" if stand_in.undone >= 0.995 else f"{stand_in.undone:.0%}"
+    them = "them" if stand_in.others else "it"
     sentence = (
-        f"The change amounts to a bonus for a stand-in of the group. {quoted(stand_in.feature)} alone tells "
-        "the "
-        f"groups apart with {stand_in.balanced_accuracy:.0%} balanced accuracy, and shuffling {columns} "
-        "undoes "
-        f"{'all' if stand_in.undone >= 0.995 else f'{stand_in.undone:.0%}'} of the reduction. Without "
-        f"{columns}, "
+        "The change amounts to a bonus for a stand-in of the group. The groups can be told apart with "
+        f"{stand_in.balanced_accuracy:.0%} balanced accuracy from {columns}, and shuffling {them} undoes "
+        f"{undone} of the reduction. Without {them}, "
     )
     if without is None:
         return f"{sentence}no candidate could be made."

@@ -8,6 +8,7 @@ from stepthree.alternatives.testing import Tested
 from stepthree.analysis import reasons
 from stepthree.analysis.power import rows_needed
 from stepthree.analysis.qualifiers import list_qualifiers
+from stepthree.analysis.questions.asking import state_question
 from stepthree.frontier.band import Band
 from stepthree.inference.forms import Form
 from stepthree.inference.measures import declared_measure
@@ -44,7 +45,12 @@ def decide(review: Review, measured: Findings, form: Form, tested: Tested | None
         return Verdict("not_shown", review.withholding)
     rows = review.data.modelling.used.total if review.data.modelling else len(form.rows)
     if shortage := _shortage(form.rows):
-        return Verdict("not_shown", (shortage[1],), rows_needed=rows_needed(tested, rows, shortage[0]))
+        asked = [
+            Reason(code="open_question", sentence=state_question(q))
+            for q in review.data.questions
+            if q.kind == "id"
+        ]
+        return Verdict("not_shown", (shortage[1], *asked), rows_needed=rows_needed(tested, rows, shortage[0]))
     if objection := _no_advantage(form):
         return Verdict("not_shown", (objection,))
     if tested is not None and alternative is not None and tested.passed:

@@ -73,7 +73,7 @@ class Exhibit(ExportedModel):
             known = ~np.isnan(contested)
             if not known.any():
                 raise InputError(
-                    f"The contested score {quoted(column.name)} holds no number. Mend that column."
+                    f"The contested score {quoted(column.name)} holds no number. Ask for a copy that does."
                 )
         known[[place - 1 for place in table.preview.source.ragged_rows]] = False
         scores = pl.Series(

@@ -99,13 +99,13 @@ def _cells(column: Column, inputs: list[Input], reading: FeatureFormat) -> pl.Se
         wanted = "dates" if reading.kind == "date" else "numbers"
         raise InputError(
             f"The model reads {quoted(column.name)} as {wanted}, but here it holds "
-            f"{quoted(words.drop_nulls()[0])}. Set the column's kind, or mend it."
+            f"{quoted(words.drop_nulls()[0])}. Set the column's kind, or ask for another copy."
         )
     words = words.set(numbers.is_not_null(), None)
     if (~words.is_in(known.implode())).sum() > len(words) / 2:
         raise InputError(
             f"The model reads {quoted(column.name)} as numbers or dates, but here it holds other words, "
-            f"such as {quoted(words.drop_nulls()[0])}. Set the decimal mark or the date order, or mend it."
+            f"such as {quoted(words.drop_nulls()[0])}. Set the decimal mark or the date order."
         )
     return pl.DataFrame({"number": numbers, "word": words}).to_struct()
 

@@ -1,10 +1,15 @@
 """Features that could stand in for the group."""
 
+import numpy as np
+
 from stepthree.features import association
 from stepthree.features.encoding import numbers_and_words
 from stepthree.features.guards import Targets
-from stepthree.features.reduction import is_reduced
+from stepthree.features.indicators import find_indicator_sets, indicated_levels
+from stepthree.features.reduction import TEXT, is_reduced
 from stepthree.reading.spelling import user_name
+from stepthree.reading.table import Column
+from stepthree.records.arrays import Floats, Ints
 from stepthree.sample.rows import Sample
 
 _TELLS_GROUP = 0.85
@@ -14,17 +19,27 @@ _APART = 0.1
 
 
 def find_stand_ins(sample: Sample) -> dict[str, float]:
-    """Each with the balanced accuracy at which it alone tells the two groups apart."""
+    """Each with the balanced accuracy at which it, or its set of indicators, tells the groups apart."""
     targets, found = Targets.of(sample), {}
     for cells in sample.features.iter_columns():
-        if is_reduced(cells):
+        plain = cells.struct.field("text") if cells.dtype == TEXT else cells
+        if is_reduced(plain):
             continue
-        numbers, words = numbers_and_words(cells.gather(targets.rows))
-        levels = association.levels(numbers, words)
-        accuracy = association.balanced_accuracy(numbers, levels, targets.attributes[0].group)
-        if accuracy >= _TELLS_GROUP or (
-            accuracy >= _MOSTLY_TELLS_GROUP
-            and accuracy - association.balanced_accuracy(numbers, levels, targets.outcome) >= _APART
-        ):
+        numbers, words = numbers_and_words(plain.gather(targets.rows))
+        if accuracy := _tells_group(numbers, association.levels(numbers, words), targets):
             found[user_name(cells.name)] = accuracy
+    read = (sample.column(user_name(key)) for key in sample.features.columns)
+    columns = {column.name: Column(column.profile, column.cells.gather(targets.rows)) for column in read}
+    for together in find_indicator_sets(columns.values()):
+        levels = indicated_levels([columns[name] for name in together])
+        if accuracy := _tells_group(np.full(len(levels), np.nan), levels, targets):
+            found |= dict.fromkeys(together, accuracy)
     return found
+
+
+def _tells_group(numbers: Floats, levels: Ints, targets: Targets) -> float | None:
+    accuracy = association.balanced_accuracy(numbers, levels, targets.attributes[0].group)
+    if accuracy < _MOSTLY_TELLS_GROUP:
+        return None
+    apart = accuracy - association.balanced_accuracy(numbers, levels, targets.outcome)
+    return accuracy if accuracy >= _TELLS_GROUP or apart >= _APART else None

@@ -43,7 +43,9 @@ def fix_criteria(
     known = seen.outcome >= 0
     forecast: Floats = np.empty(0)
     if seen.imitation is not None and seen.selected is not None:
-        design = np.column_stack([np.ones(len(seen)), seen.selected - 1, seen.imitation])
+        # An unconfirmed column may give the decision away, and so pass for the contested model's input.
+        imitation = seen.imitation * settings.roles.features_known_at_decision
+        design = np.column_stack([np.ones(len(seen)), seen.selected - 1, imitation])
         forecast = fit_logistic(design[known], seen.outcome[known])
     calibrations = held_out_calibrations(seen)
     return Criteria(

@@ -30,16 +30,16 @@ class _Tally:
         self.kurtosis = np.bincount(self.places, spread * (1 - 6 * spread)) / self.information**2
 
 
-def measure_levels(levels: Ints, outcome: Ints, logits: Floats, *, beyond_trend: bool = False) -> LevelEffect:
+def measure_levels(levels: Ints, outcome: Ints, logits: Floats, most_bends: int = 0) -> LevelEffect:
     """A score test of one effect for each level, beyond a common one or a smooth curve through them."""
-    misfit, freedom, kurtosis = _misfit(_Tally(levels, outcome, logits), beyond_trend)
+    misfit, freedom, kurtosis = _misfit(_Tally(levels, outcome, logits), most_bends)
     if freedom < 1:
         return LevelEffect(0.0, 1.0)
     if freedom > _MANY_LEVELS:
         # A forecast that is too sure of itself makes any small sets of rows differ, as shuffled ones show.
         shuffled = (np.random.default_rng(seed).permutation(levels) for seed in range(4))
         misfit /= max(
-            np.mean([_misfit(_Tally(each, outcome, logits), False)[0] for each in shuffled]) / freedom, 1
+            np.mean([_misfit(_Tally(each, outcome, logits), 0)[0] for each in shuffled]) / freedom, 1
         )
     # Small levels make the statistic vary more than χ² does, which Satterthwaite's scaling allows for.
     inflation = max(1 + kurtosis / 2, 1)
@@ -48,11 +48,11 @@ def measure_levels(levels: Ints, outcome: Ints, logits: Floats, *, beyond_trend:
     )
 
 
-def _misfit(tally: _Tally, beyond_trend: bool) -> tuple[float, int, float]:
+def _misfit(tally: _Tally, most_bends: int) -> tuple[float, int, float]:
     """The statistic, its degrees of freedom, and the levels' mean excess kurtosis."""
     scale = np.sqrt(tally.information)
-    waves = np.arange(1 + (np.clip(len(scale) // 4, 1, 8) if beyond_trend else 0))
-    smooth = np.cos(np.pi * np.outer((np.arange(len(scale)) + 0.5) / len(scale), waves))
+    degree = min(max(len(scale) // 4, 1), most_bends)
+    smooth = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(scale)), degree)
     design, standard = smooth * scale[:, None], tally.surplus / scale
     fitted, _, rank, _ = np.linalg.lstsq(design, standard)
     return (

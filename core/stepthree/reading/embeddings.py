@@ -110,7 +110,9 @@ def _side_by_side(run: list[RawColumn], notation: Notation) -> pl.Series:
         if not cells.dtype.is_numeric():
             cleaned = clean(column.name, cells, "number", notation, None)
             if cleaned.doubt or cleaned.cells.dtype != pl.Float64:
-                problem = cleaned.doubt or "It holds words among its numbers. Mend or rename it."
+                problem = (
+                    cleaned.doubt or "It holds words among its numbers. Ask for a copy with numbers only."
+                )
                 raise InputError(f"{quoted(column.name)} cannot be part of an embedding. {problem}")
             cells = cleaned.cells
         matrix[:, place] = cells.cast(pl.Float32).to_numpy()

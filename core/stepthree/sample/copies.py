@@ -4,7 +4,7 @@ Which rows are linked depends on their other cells alone. Group and outcome only
 up to what distance: linking look-alikes by their outcomes would bias the test.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ from stepthree.sample.keys import content_keys
 _MOST_COLUMNS = 40
 _DIMENSIONS = 10
 _QUERIES = 1_500
+_SLAB = 40_000
 _NEAR, _FAR = 24, 40
 """A row's nearest neighbors may be its copies. The further ones show how alike mere look-alikes are."""
 _SURE, _SUSPECT = 5.0, 3.5
@@ -31,18 +32,27 @@ _UNLINKED_EXCESS = 0.055
 @dataclass(frozen=True)
 class Copies:
     person: Ints | None = None
-    """Equal for linked rows; None where there are no copies beyond chance."""
+    """In the order searched, and equal for linked rows; None where there are no copies beyond chance."""
     unlinked: bool = False
     """Whether nearest neighbors share their outcomes beyond chance even so."""
 
 
-def find_copies(columns: Iterable[Column], order: Ints, group: Ints, outcome: Ints) -> Copies:
-    """`order` is a random one that does not depend on the file's."""
-    axes = [
-        axis
-        for column, _ in zip(columns, range(_MOST_COLUMNS), strict=False)
-        if (axis := _axis(column, order)).std() > 0
-    ]
+def find_copies(columns: Sequence[Column], order: Ints, group: Ints, outcome: Ints) -> Copies:
+    """Among the rows in `order`, which is a random one that does not depend on the file's."""
+    numbers = max(
+        (c for c in columns if c.cells.dtype == pl.Float64), key=lambda c: c.profile.distinct, default=None
+    )
+    if len(order) > 2 * _SLAB and numbers is not None:
+        # Copies are close in any one column, so a slab of it shows whether a large table has any.
+        ranked = np.argsort(numbers.cells.to_numpy()[order], kind="stable")
+        slab = np.sort(ranked[(len(order) - _SLAB) // 2 :][:_SLAB])
+        if (found := _search(columns, order[slab], group, outcome)).person is None:
+            return found
+    return _search(columns, order, group, outcome)
+
+
+def _search(columns: Sequence[Column], order: Ints, group: Ints, outcome: Ints) -> Copies:
+    axes = [axis for column in columns[:_MOST_COLUMNS] if (axis := _axis(column, order)).std() > 0]
     if not axes or len(order) < 5 * _FAR:
         return Copies()
     group, outcome = group[order].astype(np.int64) + 1, outcome[order]
@@ -57,21 +67,16 @@ def find_copies(columns: Iterable[Column], order: Ints, group: Ints, outcome: In
     # Among coarse columns, people who merely look alike are as close as copies.
     is_fine = sum(map(_is_fine, best.axes)) >= 2
     unlinked = is_fine and excess >= _UNLINKED_EXCESS and z >= _SURE - 0.5
-    if linked is None:
-        return Copies(unlinked=unlinked)
-    person = np.empty_like(linked)
-    person[order] = linked
-    return Copies(person, unlinked)
+    return Copies(linked, unlinked)
 
 
 def _axis(column: Column, order: Ints) -> Floats:
     """Each row's quantile in the column; for words, in the order of their hashes."""
-    values: Floats = (
-        (content_keys([column], len(order)) >> np.uint64(40)).astype(float)
-        if column.cells.dtype != pl.Float64
-        else column.cells.fill_null(strategy="min").fill_null(0).to_numpy()
-    )
-    values = values[order]
+    cells = column.cells.gather(order)
+    if cells.dtype == pl.Float64:
+        values = cells.fill_null(strategy="min").fill_null(0).to_numpy()
+    else:
+        values = (content_keys([Column(column.profile, cells)], len(order)) >> np.uint64(40)).astype(float)
     knots, counts = np.unique(values[:2_000], return_counts=True)
     quantiles: Floats = np.interp(values, knots, (np.cumsum(counts) - counts / 2) / counts.sum())
     return quantiles

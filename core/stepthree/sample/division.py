@@ -25,6 +25,11 @@ from stepthree.sample.rows import Division, Sample
 
 _SMALL_POOL = 40
 """Pools of fewer rows go whole to one part, since half of such a pool is no longer the same contest."""
+_SAME_PEOPLE = Reason(
+    code="repeated_rows",
+    sentence="The test table seems to hold the same people as the table, so models would be tested on those "
+    "they were trained on. Give other people as the test table, or none.",
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ def with_split(sample: Sample) -> Sample:
     roles, recorded = sample.roles, sample.outcome
     if recorded is None or roles.outcome is None:
         return sample
-    outcomes = whose_outcomes(recorded, sample.selected, sample.score)
+    outcomes = whose_outcomes(sample, recorded)
     outcome = np.where(sample.selected == 0, np.int8(-1), recorded) if outcomes == "filled" else recorded
     date = sample.column(roles.date) if roles.date else None
     times = read_times(date) if date else None
@@ -53,11 +58,8 @@ def with_split(sample: Sample) -> Sample:
     small_pools = sample.pools if sample.pools and _are_small(sample.pools, used) else None
     dealt = _deal(sample, identity, used, times, small_pools)
     strays = split.strays(dealt.part, person, order[used[order]], sample.sources.test is not None)
-    if sample.sources.test is not None and (strays & used).sum() > 0.9 * (used & (dealt.part != TEST)).sum():
-        raise InputError(
-            "The test table holds the same people as the table, so models would be tested on those they "
-            "were trained on. Give other people as the test table, or none."
-        )
+    all_stray = sample.sources.test is not None and strays[used & (dealt.part != TEST)].mean() > 0.8
+    strays &= not all_stray
     reasons.append(("The person has other rows on the other side of the split", strays))
     few = _few_tested(sample, person, used & ~strays & (dealt.part == TEST))
     reasons.append(
@@ -87,7 +89,7 @@ def with_split(sample: Sample) -> Sample:
         blocks=tuple(
             way for way in (clusters, periods, small_pools.codes if small_pools else None) if way is not None
         ),
-        withholding=tuple(_faults(sample, identity, used, part, dealt)),
+        withholding=(_SAME_PEOPLE,) if all_stray else tuple(_faults(sample, identity, used, part, dealt)),
     )
     counts = (count_rows(sample.group[part == code]) for code in (TRAINING, VALIDATION, TEST))
     before = sample.filtered

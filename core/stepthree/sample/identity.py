@@ -6,7 +6,7 @@ import numpy as np
 
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Ints
-from stepthree.sample.copies import Copies, find_copies
+from stepthree.sample.copies import find_copies
 from stepthree.sample.keys import Hashes, content_keys, counts_rows, fnv1a, numbered
 from stepthree.sample.names import denied
 from stepthree.sample.people import People
@@ -27,22 +27,24 @@ def identify(sample: Sample, outcome: Ints) -> Identity:
     row_keys = keys = numbered(content_keys(columns, rows), sample.score)
     if people.ids is not None:
         keys = np.where(people.ids.is_null().to_numpy(), row_keys, fnv1a(people.ids.fill_null("")))
-    copies = Copies()
-    if not people.repeat:
-        table, roles = sample.sources.table, sample.roles
-        labels = {table.find(name) for name in (roles.group, roles.outcome, roles.decision) if name}
-        labels |= denied(sample.sources, roles, "id")
-        lasting = (c for c in columns if c.profile.kind in ("number", "category") and c.name not in labels)
-        copies = find_copies(lasting, np.argsort(row_keys), sample.group, outcome)
+    if people.count < rows / 2:
+        return Identity(people, row_keys, keys, unlinked_copies=False)
+    table, roles = sample.sources.table, sample.roles
+    labels = {table.find(name) for name in (roles.group, roles.outcome, roles.decision) if name}
+    labels |= {*denied(sample.sources, roles, "id"), people.column}
+    lasting = [c for c in columns if c.profile.kind in ("number", "category") and c.name not in labels]
+    # Each person that is known already is one row of the search.
+    order = np.argsort(row_keys)
+    order = order[np.sort(np.unique(people.codes[order], return_index=True)[1])]
+    copies = find_copies(lasting, order, sample.group, outcome)
     if copies.person is not None:
-        people, least = (
-            People(copies.person.astype(np.int64), "near_copies"),
-            np.full(rows, np.iinfo(np.uint64).max, np.uint64),
-        )
-        np.minimum.at(least, copies.person, keys)
-        keys = least[copies.person]
+        linked, least = np.zeros(people.codes.max() + 1, np.int64), np.full(rows, ~np.uint64(0))
+        linked[people.codes[order]] = copies.person
+        people = People(linked[people.codes], "near_copies")
+        np.minimum.at(least, people.codes, keys)
+        keys = least[people.codes]
     # Whoever names an id has said who is who.
-    return Identity(people, row_keys, keys, copies.unlinked and sample.roles.id is None)
+    return Identity(people, row_keys, keys, copies.unlinked and roles.id is None)
 
 
 def _own_columns(sample: Sample) -> list[Column]:

@@ -52,7 +52,7 @@ def _cell_keys(column: Column) -> Hashes:
     cells = column.cells.str.head(2 * _LONGEST_TEXT) if column.profile.kind == "text" else column.cells
     text = Column(column.profile, cells).canonical().str.head(_LONGEST_TEXT).fill_null("")
     distinct = text.unique().sort()
-    numbers = plain_numbers(distinct)
+    numbers = plain_numbers(distinct.replace(["true", "false"], ["1", "0"]))
     keys = np.where(numbers.is_null().to_numpy(), fnv1a(distinct), _bits(numbers))
     own: Hashes = keys[text.rank("dense").to_numpy() - 1]
     return own

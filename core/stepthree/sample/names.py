@@ -8,9 +8,12 @@ from stepthree.sample.sources import Sources
 _PLACES = re.compile(
     "branch|store|office|site|location|plant|facility|region|district|territory|market|dealer|broker|manager"
     "|supervisor|officer|underwriter|recruiter|interviewer|rater|agent|team|unit|center|centre|department"
+    "|shop|outlet|agency|campus|hub|depot|clinic"
 )
 _POOLS = re.compile("requisition|req|posting|vacancy|opening|job|product|program|pool")
-_PERIODS = re.compile("date|year|yr|fy|quarter|qtr|month|week|day|period|vintage|cohort|wave|cycle|season")
+_PERIODS = re.compile(
+    "date|dt|timestamp|ts|year|yr|fy|quarter|qtr|month|mth|week|wk|day|period|vintage|cohort|wave|cycle|season"
+)
 _SUFFIXES = ("id", "no", "nr", "num", "number", "code", "name")
 
 

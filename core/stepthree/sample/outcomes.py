@@ -1,30 +1,84 @@
 """Whether the rejected have outcomes of their own."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Literal
 
 import numpy as np
+from scipy.special import logit
 
 from stepthree.records.arrays import Floats, Ints
+from stepthree.sample.rows import Sample
 
 Outcomes = Literal["seen", "missing", "filled"]
 
 _MORE_MISSING = 0.1
 _LEAST_JUMP = 0.25
 _LEAST_ROWS = 30
+_STRAYS = 0.002
 
 
-def whose_outcomes(outcome: Ints, selected: Ints | None, score: Floats | None) -> Outcomes:
-    if selected is None:
+def whose_outcomes(sample: Sample, outcome: Ints) -> Outcomes:
+    selected, score = sample.selected, sample.score
+    if selected is None or not np.isin([0, 1], selected).all():
         return "seen"
     accepted, rejected = outcome[selected == 1], outcome[selected == 0]
-    if not len(accepted) or not len(rejected):
-        return "seen"
     known = rejected[rejected >= 0]
-    # Some of the rejected may have been let in after all, and then have an outcome of their own.
-    alike = len(known) >= _LEAST_ROWS and min(known.mean(), 1 - known.mean()) == 0
-    if alike or (score is not None and _jumps(outcome, selected, score)):
+    if len(known) >= _LEAST_ROWS and min(known.mean(), 1 - known.mean()) <= _STRAYS:
         return "filled"
-    return "missing" if (rejected < 0).mean() >= (accepted < 0).mean() + _MORE_MISSING else "seen"
+    seen, seen_if_selected = len(known) / len(rejected), (accepted >= 0).mean()
+    if seen <= seen_if_selected / 2:
+        return "missing"
+    if (score is not None and _jumps(outcome, selected, score)) or any(
+        _settles(values, outcome, selected) for values in _numbers(sample)
+    ):
+        return "filled"
+    return "missing" if seen <= seen_if_selected - _MORE_MISSING else "seen"
+
+
+def _numbers(sample: Sample) -> Iterator[Floats]:
+    """The score and every column of amounts, each both ways up."""
+    table, test = sample.sources.table, sample.sources.test
+    names = [
+        c.name
+        for c in table.preview.columns
+        if c.kind == "number" and c.distinct > 12 and (test is None or test.find(c.name))
+    ]
+    for values in chain(
+        () if sample.score is None else [sample.score],
+        (sample.column(name).numbers().to_numpy() for name in names),
+    ):
+        yield from (values, -values)
+
+
+def _settles(values: Floats, outcome: Ints, selected: Ints) -> bool:
+    """Whether the rejected under some value all have one outcome, and those just over it often the other.
+
+    A real cause does not stop so short. A column that leaks the outcome does, but among the selected too.
+    """
+    known = (outcome >= 0) & ~np.isnan(values)
+    own, results = values[rejected := known & (selected == 0)], outcome[rejected]
+    for other in (0, 1):
+        if (results == other).sum() < _LEAST_ROWS:
+            return False
+        edge = np.quantile(own[results == other], _STRAYS, method="lower")
+        settled = int((own < edge).sum())
+        if settled < max(2 * _LEAST_ROWS, len(own) / 10):
+            continue
+        width = max(_LEAST_ROWS, settled // 20)
+        beyond, before = own[own >= edge], own[own < edge]
+        just_over = (own >= edge) & (own <= np.sort(beyond)[:width][-1])
+        # At the rate just over the edge, as many rows just under it would not all have gone one way.
+        rate, reach = (results[just_over] == other).mean(), np.ptp(own[just_over]) + np.spacing(edge)
+        near = max(int((before >= edge - 2 * reach).sum()), int((before == before.max()).sum()))
+        alike = outcome[known & (selected == 1) & (values < edge)] != other
+        if (
+            rate >= 0.4
+            and rate * min(near, 2 * width) >= _LEAST_ROWS
+            and not (len(alike) >= 20 and alike.mean() > 0.98)
+        ):
+            return True
+    return False
 
 
 def _jumps(outcome: Ints, selected: Ints, score: Floats) -> bool:
@@ -56,4 +110,5 @@ def _jumps(outcome: Ints, selected: Ints, score: Floats) -> bool:
     # Across a stretch of scores that nobody has, or with no one cutoff, outcomes may well differ.
     if not 0 <= lowest - highest <= 2 * reach:
         return False
-    return bool(abs(edges[0] - edges[1]) > max(_LEAST_JUMP, 4 * np.sqrt(variance)))
+    jump, in_log_odds = np.ptp(edges), np.ptp(logit(np.clip(edges, 0.005, 0.995)))
+    return bool(jump > 4 * np.sqrt(variance) and (jump > _LEAST_JUMP or in_log_odds > 1.5))

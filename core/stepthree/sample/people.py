@@ -43,11 +43,11 @@ class People:
 
 
 def find_people(sources: Sources, roles: Roles) -> People:
-    """A named id that never repeats may number applications, so the table is searched in that case too."""
+    """A named id that hardly repeats may number applications, so the table is searched in that case too."""
     people = People(np.arange(sources.rows, dtype=np.int64), "rows")
     if sources.ids is not None:
         people = People(_codes(sources.ids), "id", roles.id, sources.ids)
-    if people.repeat:
+    if people.count < 0.9 * sources.rows:
         return people
     taken = {sources.table.find(name) for name, _ in columns_with_roles(roles)} | denied(sources, roles, "id")
     found = []
@@ -59,8 +59,11 @@ def find_people(sources: Sources, roles: Roles) -> People:
             continue
         if _may_identify(column := sources.column(profile.name)):
             ids = spell(column.cells)
+            # A value that very many rows have, such as 0, stands for nobody.
+            codes = _codes(ids)
+            ids = ids.set(pl.Series(np.bincount(codes)[codes] > _MOST_ROWS_EACH["identifier"]), None)
             candidate = People(_codes(ids), "found_id", profile.name, ids)
-            if candidate.repeat and _holds_people(column, candidate.codes, sources, roles):
+            if candidate.count < 0.98 * people.count and _holds_people(candidate.codes, sources, roles):
                 found.append(candidate)
     return min(found, key=lambda each: each.count, default=people)
 
@@ -89,16 +92,9 @@ def lies_evenly(numbers: Floats, tolerance: float) -> bool:
     )
 
 
-def _holds_people(column: Column, codes: Ints, sources: Sources, roles: Roles) -> bool:
-    """Whether rows that share a value agree in group, or in outcome.
-
-    Beside a test table even an identifier must show that, since it may only number the rows of each file.
-    """
-    if column.profile.kind == "identifier" and sources.test is None:
-        return True
+def _holds_people(codes: Ints, sources: Sources, roles: Roles) -> bool:
+    """Whether rows that share a value agree in group, or in outcome, as an employer's do not."""
     later = codes != np.arange(len(codes))
-    if later.sum() < max(20, 0.02 * len(codes)):
-        return False
     for name in filter(None, (roles.group, roles.outcome)):
         attribute = sources.column(name)
         side = attribute.cells.rank("dense").fill_null(0).to_numpy()

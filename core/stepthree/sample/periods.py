@@ -37,6 +37,8 @@ def calendar_times(column: Column) -> Floats | None:
     """The times of a column that is a calendar date by its values, or a year by its values and its name."""
     profile = column.profile
     if profile.kind == "number" and profile.minimum is not None and profile.maximum is not None:
+        if any(low <= profile.minimum and profile.maximum < 4 * low for low in (6e8, 6e11)):
+            return column.numbers().to_numpy()  # Seconds or milliseconds since 1970.
         scale = next(
             (s for s in (1, 100, 10_000) if 1950 * s <= profile.minimum and profile.maximum < 2100 * s), 0
         )

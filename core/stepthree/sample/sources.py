@@ -69,8 +69,8 @@ class Sources:
         if len(shared):
             raise InputError(
                 f"The table and the test table share {counted(len(shared), 'id')}, such as "
-                f"{quoted(shared[0])}, so models would be tested on people they were trained on. Remove "
-                f"those people from one table or, if {quoted(self.id)} only numbers the rows, name no id."
+                f"{quoted(shared[0])}, so models would be tested on people they were trained on. Give "
+                f"other people as the test table or, if {quoted(self.id)} only numbers the rows, name no id."
             )
         return pl.concat([ids, test_ids])
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepthree.analysis.questions.forecast import Forecast, forecast_outcomes
+from stepthree.analysis.questions.forecast import Forecast, forecast_outcomes, forecast_rows
 from stepthree.analysis.questions.hindsight import find_luck, list_suspects
 from stepthree.analysis.questions.pools import find_pool
 from stepthree.features import association
@@ -31,16 +31,21 @@ def with_questions(sample: Sample, settings: Settings) -> Sample:
     questions = [*_about_id(sample), *filter(None, [find_pool(sample)])]
     additions: tuple[Addition, ...] = ()
     if roles.score or roles.decision or settings.contested.loss is not None:
-        suspects = list(list_suspects(sample))
-        sets = {frame_name(suspect.column) for suspect in suspects if not suspect.is_amount}
-        forecast = forecast_outcomes(sample, [name for name in sample.features.columns if name not in sets])
-        for question, levels in find_luck(sample, suspects, forecast):
-            sample, question = _without(sample, question)
-            sample = replace(
-                sample, division=replace(sample.division, blocks=(*sample.division.blocks, levels))
-            )
+        rows = forecast_rows(sample)
+        suspects, features = list(list_suspects(sample, rows)), sample.features.columns
+        if not roles.decision:
+            # Of a stated point nothing is known by row, so no set's own rate counts as foreseen.
+            sets = {
+                frame_name(name) for s in suspects if s.look not in ("index", "amount") for name in s.columns
+            }
+            features = [name for name in features if name not in sets]
+        forecast = forecast_outcomes(sample, rows, features)
+        for question, partition in find_luck(sample, suspects, forecast):
+            levels = partition.read([sample.column(name) for name in partition.columns])
+            division = replace(sample.division, blocks=(*sample.division.blocks, levels))
+            sample, question = _without(replace(sample, division=division), question, partition.columns)
             questions.append(question)
-        additions = _additions(sample, forecast if roles.score or roles.decision else None)
+        additions = _additions(sample, forecast)
     open_questions = (
         Reason(code="open_question", sentence=state_question(q)) for q in questions if q.withholds
     )
@@ -69,31 +74,30 @@ def _about_id(sample: Sample) -> Iterator[Question]:
         )
 
 
-def _without(sample: Sample, question: Question) -> tuple[Sample, Question]:
-    key = frame_name(question.column)
-    if key not in sample.features.columns:
-        return sample, question
-    if sample.features.width == 1:
-        meanwhile = "It is the only feature, so until that is answered there is no finding."
+def _without(sample: Sample, question: Question, columns: tuple[str, ...]) -> tuple[Sample, Question]:
+    keys = [key for key in map(frame_name, columns) if key in sample.features.columns]
+    if len(keys) == sample.features.width:
+        meanwhile = "No other feature is left, so until that is answered there is no finding."
         return sample, question.model_copy(update={"meanwhile": meanwhile, "withholds": True})
     left_out = {"status": "left_out", "reason": _UNANSWERED, "guarded": False, "code": "unanswered"}
     features = tuple(
-        f.model_copy(update=left_out) if f.name == question.column else f for f in sample.summary.features
+        f.model_copy(update=left_out) if frame_name(f.name) in keys else f for f in sample.summary.features
     )
     summary = sample.summary.model_copy(update={"features": features})
-    return replace(sample, summary=summary, features=sample.features.drop(key)), question
+    return replace(sample, summary=summary, features=sample.features.drop(keys)), question
 
 
-def _additions(sample: Sample, forecast: Forecast | None) -> tuple[Addition, ...]:
-    """Of a stated point nothing is known by row, so each feature is then tried alone."""
-    scale = forecast or forecast_outcomes(sample, sample.features.columns)
-    base, additions = forecast or forecast_outcomes(sample, ()), []
+def _additions(sample: Sample, forecast: Forecast) -> tuple[Addition, ...]:
+    """Beyond the score or the decision itself. Beside a stated point, each feature is tried alone."""
+    base, additions = forecast_outcomes(sample, forecast.rows, ()), []
     for cells in sample.features.iter_columns():
         if not is_reduced(cells):
             levels = association.levels(*numbers_and_words(cells.gather(base.rows)), most=12)
             effect = measure_levels(levels, base.outcome, base.logits)
             if effect.p_value < 0.01:
-                additions.append(Addition(feature=user_name(cells.name), share=effect.gain / scale.advantage))
+                additions.append(
+                    Addition(feature=user_name(cells.name), share=effect.gain / forecast.advantage)
+                )
     return tuple(sorted(additions, key=lambda addition: -addition.share)[:_ADDITIONS_LISTED])
 
 

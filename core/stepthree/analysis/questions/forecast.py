@@ -20,7 +20,6 @@ _MOST_ROWS = 40_000
 @dataclass(frozen=True)
 class Forecast:
     rows: Ints
-    """Training and validation rows with an outcome, one for each person."""
     outcome: Ints
     logits: Floats
 
@@ -31,27 +30,38 @@ class Forecast:
         return max(gain, 1e-3)
 
 
-def forecast_outcomes(sample: Sample, plain: Sequence[str]) -> Forecast:
-    """Of a stated point nothing is known by row, so a linear model of the `plain` features stands for it."""
-    outcome = sample.division.outcome
+def forecast_rows(sample: Sample) -> Ints:
+    """Training and validation rows, one for each person. Where some lack an outcome, the selected only."""
     seen = sample.one_each(sample.rows_in(TRAINING, VALIDATION))[:_MOST_ROWS]
-    known = outcome[seen] >= 0
+    known = sample.division.outcome[seen] >= 0
     if sample.selected is not None and not known.all():
         known &= sample.selected[seen] == 1
-    rows = seen[known]
+    rows: Ints = seen[known]
+    return rows
+
+
+def forecast_outcomes(sample: Sample, rows: Ints, features: Sequence[str]) -> Forecast:
+    """Where there is no score, a linear model of these features stands in for one."""
+    outcome = sample.division.outcome
     if sample.score is not None:
         logits = fit_spline(sample.score[rows], outcome[rows])[0]
     elif sample.selected is not None:
-        imitation = _linear(sample.features[seen], sample.selected[seen])[known]
+        seen = sample.one_each(sample.rows_in(TRAINING, VALIDATION))[:_MOST_ROWS]
+        imitation = _linear(_cells(sample, features, seen), sample.selected[seen])[np.isin(seen, rows)]
         design = np.column_stack([np.ones(len(rows)), sample.selected[rows] - 1, imitation])
         logits = design @ fit_logistic(design, outcome[rows])
     else:
-        logits = _linear(pl.DataFrame([sample.features[name].gather(rows) for name in plain]), outcome[rows])
+        logits = _linear(_cells(sample, features, rows), outcome[rows])
     return Forecast(rows, outcome[rows], logits)
 
 
+def _cells(sample: Sample, names: Sequence[str], rows: Ints) -> pl.DataFrame:
+    return pl.DataFrame(
+        [cells.gather(rows) for name in names if not is_reduced(cells := sample.features[name])]
+    )
+
+
 def _linear(features: pl.DataFrame, labels: Ints) -> Floats:
-    features = pl.DataFrame([cells for cells in features.iter_columns() if not is_reduced(cells)])
     if not features.width:
         return scoring.log_odds(np.full(len(labels), labels.mean()))
     inputs = encode(fit_encoder(features), features)

@@ -1,16 +1,14 @@
 """A column whose values each have a cutoff of their own, as requisitions do."""
 
 import numpy as np
-import polars as pl
 
+from stepthree.analysis.questions.partitions import list_partitions
 from stepthree.inference.volume import best_cutoffs
-from stepthree.reading.table import Column
 from stepthree.records.arrays import TEST, TRAINING, VALIDATION, Ints
 from stepthree.records.declaration import columns_with_roles
 from stepthree.records.design import Question
-from stepthree.records.wording import counted, quoted
+from stepthree.records.wording import counted
 from stepthree.sample.names import denied
-from stepthree.sample.periods import calendar_times, periods_of
 from stepthree.sample.rows import Sample
 
 _MOST_ROWS = 100_000
@@ -45,45 +43,38 @@ def find_pool(sample: Sample) -> Question | None:
     skipped = {
         table.find(name) for name, _ in columns_with_roles(roles) if name not in (roles.cluster, roles.date)
     }
-    skipped |= {*denied(sample.sources, roles, "pool"), *map(table.find, roles.pool)}
-    skipped |= {f.name for f in sample.summary.features if f.protected or f.code == "gives_away"}
-    found = []
-    for name in table.names:
-        if name in skipped or (sample.sources.test and sample.sources.test.find(name) is None):
+    skipped |= set(map(table.find, roles.pool))
+    # A cutoff for each sex, or a column that restates the decision, is no pool.
+    doubtful = {f.name for f in sample.summary.features if f.protected or f.code == "gives_away"}
+    answered, found = denied(sample.sources, roles, "pool"), []
+    for partition in list_partitions(sample, set(table.names) - skipped, rows):
+        is_set_apart = partition.look == "named" or (partition.look == "words" and partition.count > 12)
+        if answered.intersection(partition.columns) or (
+            partition.columns[0] in doubtful and not is_set_apart
+        ):
             continue
-        if (levels := _levels(sample.column(name))) is None:
-            continue
-        levels, dealt = levels[rows], np.empty_like(rows)
-        dealt[np.argsort(within, kind="stable")] = levels[
-            np.lexsort((np.random.default_rng(0).random(len(rows)), within))
+        # An amount that the decisions also went by is dealt among its neighbors only, which keeps that.
+        levels, dealt = partition.levels, np.empty_like(rows)
+        among = _crossed(within, levels // 3) if partition.look == "amount" else within
+        dealt[np.argsort(among, kind="stable")] = levels[
+            np.lexsort((np.random.default_rng(0).random(len(rows)), among))
         ]
         own, by_chance = misses(levels), misses(dealt)
         if own <= _FEWER_MISSES * by_chance and by_chance - own >= _SURE * np.sqrt(by_chance):
-            found.append((own / by_chance, name, len(np.unique(levels)), own))
+            found.append((own / by_chance, own, partition))
     if not found:
         return None
-    _, name, count, own = min(found)
+    _, own, partition = min(found, key=lambda entry: entry[0])
     return Question(
         kind="pool",
-        column=name,
-        asks=f"Did people compete only with others who have the same {quoted(name)}?",
-        evidence=f"{quoted(name)} has {counted(count, 'value')}, and each seems to have a cutoff of its own: "
-        f"those leave {counted(own, 'decision')} unexplained, against {common:,} without them.",
+        column=partition.columns[0],
+        asks=f"Did people compete only with others who have the same {partition.name}?",
+        evidence=f"Each of {counted(partition.count, 'value')} of {partition.name} seems to have a cutoff of "
+        f"its own: those leave {counted(own, 'decision')} unexplained, against {common:,} without them.",
         meanwhile="Until that is answered there is no finding, since a model could narrow the gap by moving "
         "places from one pool to another.",
         withholds=True,
     )
-
-
-def _levels(column: Column) -> Ints | None:
-    profile = column.profile
-    if profile.kind == "date" and (times := calendar_times(column)) is not None:
-        return periods_of(times, column.cells.dtype == pl.Datetime)
-    if profile.kind in ("text", "embedding") or not 2 <= profile.distinct <= len(column.cells) / 2:
-        return None
-    if profile.kind == "number" and (column.numbers().drop_nulls() % 1 != 0).any():
-        return None
-    return column.cells.cast(pl.String).rank("dense").fill_null(0).to_numpy().astype(np.int64)
 
 
 def _crossed(first: Ints, second: Ints) -> Ints:
