@@ -96,6 +96,12 @@ def test_an_ordinary_number_that_the_contested_model_misses_is_no_question(tmp_p
     assert (checked.data.questions, checked.data.additions[0].feature) == ((), "tenure")
 
 
+def test_an_amount_that_most_rows_lack_is_no_cluster(tmp_path):
+    columns, level = with_luck(60, 2)
+    gains = np.where(level < 10, 1000 + 37 * level**2, 0)
+    assert reviewed(tmp_path, columns | {"gain": gains}).data.questions == ()
+
+
 @pytest.mark.parametrize(
     ("pools", "spread", "asked"), [(40, 0.1, ["v3"]), (1000, 0.1, ["v3"]), (2, 0.2, ["v3"]), (40, 0, [])]
 )

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from stepthree.analysis.questions.forecast import Forecast
 from stepthree.analysis.questions.partitions import Partition, list_partitions
 from stepthree.features import guards
@@ -37,6 +39,9 @@ def list_suspects(sample: Sample, rows: Ints) -> Iterator[Partition]:
         if answered.intersection(partition.columns):
             continue
         if partition.look not in ("periods", "named") and partition.count < _MANY_VALUES:
+            continue
+        # An amount that is 0 for most, such as a capital gain, is no code.
+        if partition.look == "amount" and np.bincount(partition.levels).max() > len(rows) / 2:
             continue
         if feature.status == "left_out":
             column = sample.column(feature.name)
