@@ -13,7 +13,7 @@ from benchmarks.common import WORK
 from stepthree.analysis.simulation import Simulation
 from stepthree.frontier.hull import exact_view, lower_hull
 from stepthree.records.arrays import Floats
-from stepthree.records.units import PILOT_PENALTIES
+from stepthree.records.thresholds import PILOT_PENALTIES
 from stepthree.training.batches import DeviceRows
 from stepthree.training.evaluation import evaluate
 from stepthree.training.penalties import place_penalties

@@ -13,12 +13,13 @@ if TYPE_CHECKING:
     from stepthree.api import analyze, measure_step_one
     from stepthree.evidence.exhibit import Exhibit
     from stepthree.reading.files import read_table
-    from stepthree.records.errors import InputError, ValuesQuestionError
+    from stepthree.records.errors import InputError
     from stepthree.records.findings import Findings
     from stepthree.records.law import ScalingLaw
     from stepthree.records.reading import ReadOptions
     from stepthree.records.roles import Comparison, Roles
     from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
+    from stepthree.records.values import ValuesQuestionError
 
 __all__ = [
     "Comparison",
@@ -46,7 +47,8 @@ _HOMES = {
     "api": ("analyze", "measure_step_one"),
     "evidence.exhibit": ("Exhibit",),
     "reading.files": ("read_table",),
-    "records.errors": ("InputError", "ValuesQuestionError"),
+    "records.errors": ("InputError",),
+    "records.values": ("ValuesQuestionError",),
     "records.findings": ("Findings",),
     "records.law": ("ScalingLaw",),
     "records.reading": ("ReadOptions",),

@@ -1,6 +1,6 @@
 """What the review's buttons do to the form: features are left out or put back, and questions answered."""
 
-from stepthree.records.errors import ValuesQuestion
+from stepthree.records.values import ValuesQuestion
 from stepthree_frontend.declaration import KNOWN
 from stepthree_frontend.forms import Fields
 

@@ -22,13 +22,13 @@ main()
 
 def test_a_killed_analysis_leaves_no_file_and_no_worker(tmp_path):
     (tmp_path / "rows.csv").write_bytes(small_table())
-    (temporary := tmp_path / "temporary").mkdir()
     words = f"analyze rows.csv {ROLES} --time-budget 0.01 --workers 2 --out result".split()
     # The workers share the pipes, so this returns only once they have ended too.
     result = subprocess.run(
         [sys.executable, "-c", KILLED_IN_TRAINING, *words],
         cwd=tmp_path,
-        env=os.environ | {"TMPDIR": str(temporary)},
+        # A socket's path may be only so long, and this one is short wherever the test runs.
+        env=os.environ | {"TMPDIR": "/proc/self/cwd"},
         capture_output=True,
         timeout=120,
     )

@@ -104,7 +104,7 @@ def test_a_pool_is_asked_about_and_never_assumed(tab, api, cases):
     tab.press("Continue")
     tab.at("Review before the start")
     question = tab.page.get_by_role("group", name='who have the same "requisition"?')
-    expect(question).to_contain_text("has 40 values")
+    expect(question).to_contain_text("Each of 40 values")
     expect(question.get_by_role("button", pressed=True)).to_have_text("Not sure")
     tab.press("Yes")
     tab.sees("the impact ratio is 1.004")

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from stepthree.reading.files import read_table
-from stepthree.records.errors import InputError, ValuesQuestionError
+from stepthree.records.errors import InputError
+from stepthree.records.values import ValuesQuestionError
 from stepthree.sample.codes import suspected_codes
 from stepthree.sample.draw import draw_sample
 from stepthree.sample.matching import value_counts

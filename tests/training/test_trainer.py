@@ -11,7 +11,7 @@ from torch import nn
 
 from stepthree.analysis.simulation import Simulation
 from stepthree.records.errors import CancelledError
-from stepthree.records.units import PILOT_PENALTIES
+from stepthree.records.thresholds import PILOT_PENALTIES
 from stepthree.training import sweep as sweep_module
 from stepthree.training.batches import DeviceRows, row_order
 from stepthree.training.penalties import place_penalties

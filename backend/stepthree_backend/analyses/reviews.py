@@ -9,9 +9,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from stepthree.analysis.timing import estimate_seconds
-from stepthree.records.errors import InputError, ValuesQuestionError
+from stepthree.records.errors import InputError
 from stepthree.records.review import Review
 from stepthree.records.settings import Settings
+from stepthree.records.values import ValuesQuestionError
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.inputs import fingerprint, input_table, ready_datasets

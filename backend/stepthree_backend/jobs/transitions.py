@@ -12,11 +12,12 @@ from collections.abc import Callable, Mapping, Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from stepthree.records.errors import InputError, ValuesQuestionError
+from stepthree.records.errors import InputError
 from stepthree.records.findings import Findings
 from stepthree.records.reading import Preview
 from stepthree.records.review import Review
 from stepthree.records.units import Unit, UnitResult
+from stepthree.records.values import ValuesQuestionError
 from stepthree_backend.files.store import FileStore, Sealed
 from stepthree_backend.jobs.lifecycle import VECTORS, finish, stop
 from stepthree_backend.jobs.queueing import queue_steps

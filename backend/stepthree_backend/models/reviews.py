@@ -4,9 +4,9 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.records.errors import ValuesQuestion
 from stepthree.records.review import Review
 from stepthree.records.settings import Settings
+from stepthree.records.values import ValuesQuestion
 from stepthree_backend.database import Base, RecordText, utc_now
 from stepthree_backend.records import InputTables
 

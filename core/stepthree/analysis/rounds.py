@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from stepthree.records.review import Review
-from stepthree.records.units import PILOT_PENALTIES, Grid, NetworkUnit, SearchUnit, Unit, UnitResult
+from stepthree.records.thresholds import PILOT_PENALTIES
+from stepthree.records.units import Grid, NetworkUnit, SearchUnit, Unit, UnitResult
 from stepthree.training.penalties import place_penalties
 
 _PILOT_ROWS = 16_000

@@ -12,3 +12,5 @@ LEAST_BLOCKS = 4
 """Fewer clusters or periods than this say nothing of how results vary between them."""
 LEAST_TEST_CLUSTERS = 5
 """The clusters that the test rows must hold for a finding."""
+PILOT_PENALTIES = (-2.5, -1.0, -0.4, -0.15, -0.05, 0.0, 0.05, 0.15, 0.4, 1.0, 2.5)
+"""A first member with these penalties shows how the signed gap answers to λ."""

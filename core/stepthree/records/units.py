@@ -4,9 +4,7 @@ from typing import Literal
 
 from stepthree.records.alternatives import Family
 from stepthree.records.base import Record
-
-PILOT_PENALTIES = (-2.5, -1.0, -0.4, -0.15, -0.05, 0.0, 0.05, 0.15, 0.4, 1.0, 2.5)
-"""A first member with these penalties shows how the signed gap answers to λ."""
+from stepthree.records.thresholds import PILOT_PENALTIES
 
 
 class Cell(Record):

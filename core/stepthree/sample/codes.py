@@ -9,8 +9,8 @@ import polars as pl
 
 from stepthree.reading.table import Column, find_name
 from stepthree.records.arrays import Flags, Floats, Ints
-from stepthree.records.errors import ValuesQuestion, ValuesQuestionError
 from stepthree.records.roles import Roles
+from stepthree.records.values import ValuesQuestion, ValuesQuestionError
 from stepthree.records.wording import listed, quoted
 from stepthree.sample.matching import describe_values, value_counts
 

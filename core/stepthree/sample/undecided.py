@@ -7,7 +7,7 @@ from typing import Literal
 
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Flags
-from stepthree.records.errors import ValuesQuestion, ValuesQuestionError
+from stepthree.records.values import ValuesQuestion, ValuesQuestionError
 from stepthree.records.wording import counted, listed, quoted
 from stepthree.sample.codes import suspected_codes
 from stepthree.sample.matching import BLANK_CELL, describe_values, find_rows, value_counts

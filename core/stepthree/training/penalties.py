@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from stepthree.records.units import PILOT_PENALTIES
+from stepthree.records.thresholds import PILOT_PENALTIES
 
 
 def place_penalties(pilot_gaps: Sequence[float], count: int) -> tuple[float, ...]:

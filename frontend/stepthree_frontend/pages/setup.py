@@ -4,7 +4,7 @@ from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
 
-from stepthree.records.errors import ValuesQuestionError
+from stepthree.records.values import ValuesQuestionError
 from stepthree.report.step_one import describe_disparity
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses import fits, reviews, service
