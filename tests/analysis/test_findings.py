@@ -71,7 +71,8 @@ def test_exploring_the_declared_choices_gives_the_declared_projection(findings):
     assert explore(findings, WhatIf()).projection == findings.projection
     wider = explore(findings, WhatIf(margin=0.1)).projection
     assert wider.delta_lower > findings.projection.delta_lower
-    assert findings.projection.delta_lower < findings.projection.delta <= findings.projection.delta_upper
+    projection = findings.projection
+    assert projection.delta_lower < projection.delta_central <= projection.delta_upper
 
 
 def test_test_rows_cannot_steer_the_search(run, biased, tmp_path):
@@ -125,7 +126,6 @@ def test_a_stated_point_counts_only_as_far_as_its_own_rows_carry_it(run, biased,
         == (findings.basis == "score_gap")
         == (rows == 50_000)
     )
-    assert findings.projection is None
 
 
 def test_a_projection_is_a_finding_where_only_the_score_gap_can_be_shown_to_narrow(run, biased):

@@ -78,8 +78,11 @@ def test_adult_from_upload_to_pdf_in_five_screens_with_the_same_numbers_everywhe
         [contested["gap"]],
         [contested["loss"]],
     )
+    assert traces["Cautious edge of its band"]["y"] == projection["anchored"]["upper"]
+    tab.page.get_by_label("What it came from").check()
+    tab.sees("The small networks, the law that was fitted to them")
+    traces = tab.traces(".chart.opening")
     assert traces["Contested model"]["error_y"]["array"][0] > 0
-    assert traces["Upper band (97.5%)"]["y"] == projection["upper_paired"]
     assert len(traces["Trained networks"]["x"]) == sum(len(cell["points"]) for cell in findings["cells"])
 
     page = tab.page.locator("main").text_content()

@@ -24,7 +24,12 @@ def test_every_section_and_chart_on_a_tablet_by_keyboard(new_tab, api, finished)
     tab.sees(Formula().text)
     assert "Protected group" in tab.traces(".chart.rates")
 
-    tab.page.get_by_label("Budget view").press("ArrowRight")
+    assert "Trained networks" not in tab.traces(".chart.opening")
+    tab.page.get_by_label("Projection", exact=True).press("ArrowRight")
+    tab.sees("The small networks, the law that was fitted to them")
+    measured = tab.traces(".chart.opening")["Measured on the contested scores"]
+    assert measured["y"] == finished.findings["projection"]["anchored"]["measured"]
+    tab.page.get_by_label("What it came from").press("ArrowRight")
     tab.sees("The exact view shows")
     laws = [trace["y"] for name, trace in tab.traces(".chart.opening").items() if "Fitted law" in name]
     assert laws == [finished.findings["projection"]["exact_loss"]]
@@ -41,9 +46,9 @@ def test_exploring_answers_as_the_api_does_and_changes_nothing(tab, api, finishe
     tab.sees("N⁺ = 2,000,000, D⁺ = 1,000,000 and a margin of 30%")
     address = f"/analyses/{finished.analysis}/exploration"
     tried = api.read(address, parameters=2 * 10**6, training_rows=10**6, margin=0.3)["projection"]
-    assert tried["delta"] != finished.findings["projection"]["delta"]
-    expect(tab.page.locator("[data-delta]")).to_have_text(f"{tried['delta']:.3f}")
-    assert tab.traces("[data-tried]")["Upper band (97.5%)"]["y"] == tried["upper_paired"]
+    assert tried["delta_central"] > finished.findings["projection"]["delta_central"]
+    expect(tab.page.locator("[data-delta]")).to_have_text(f"{tried['delta_central']:.3f}")
+    assert tab.traces("[data-tried]")["δ"]["y"] == [tried["allowed_loss"]] * 2
     expect(tab.page.locator("[data-tried]")).to_contain_text("Exploratory")
     tab.audit()
 
@@ -89,7 +94,7 @@ def test_the_caption_leads_back_to_a_report_that_names_its_analysis(tab, api):
     tab.at("measures disparity only")
 
 
-def test_a_finding_on_decisions_with_no_projection_opens_with_the_decisions(tab, api):
+def test_a_finding_on_decisions_opens_with_the_decisions(tab, api):
     case = api.new_case()
     header, *rows = (line.split(",") for line in small_table(4000).decode().splitlines())
     for row in rows:
@@ -99,7 +104,7 @@ def test_a_finding_on_decisions_with_no_projection_opens_with_the_decisions(tab,
     assert api.findings(analysis)["basis"] == "decision_gap"
     tab.open(f"/analyses/{analysis}", "Demonstrated")
     expect(tab.page.locator(".chart").first).to_have_attribute("data-figure", "rates")
-    assert "Alternative" in tab.traces(".chart.frontier")
+    assert "Projected frontier" in tab.traces(".chart.frontier")
 
 
 def test_points_trained_elsewhere_are_fitted(tab, api, finished):

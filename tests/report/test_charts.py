@@ -14,7 +14,21 @@ def test_the_page_and_the_print_name_every_mark(shapes):
         names = {mark.name for mark in (chart.series if isinstance(chart, Plot) else chart.groups)}
         assert names == {trace["name"] for trace in paint(chart)["data"]} - {""}
         printed = draw_chart(findings, key, "svg").decode()
+        names = [label.text for label in getattr(chart, "labels", ())] or names
         assert all(printed.count(f"<!-- {name} -->") == 1 for name in names)
+
+
+def test_the_main_chart_names_four_things_on_itself_and_keeps_the_small_models_apart(shapes):
+    findings = shapes["demonstrated"]
+    main, behind = (paint(describe(findings, key)) for key in ("frontier", "behind"))
+    assert (main["layout"]["showlegend"], len(main["layout"]["annotations"])) == (False, 4)
+    drawn = {trace["name"]: trace for trace in main["data"]}
+    assert drawn["δ"]["x"] == [
+        findings.contested.gap - findings.projection.delta_lower,
+        findings.contested.gap,
+    ]
+    apart = {trace["name"] for trace in behind["data"]} - drawn.keys()
+    assert {"Trained networks", "Measured on the contested scores", "Fitted law"} <= apart
 
 
 def test_the_frame_holds_every_single_point_with_its_bars(shapes):

@@ -90,7 +90,7 @@ def test_the_summary_gives_the_gap_that_tells_against_the_finding(shapes):
 def test_the_networks_add_up_and_a_margin_that_was_not_applied_is_explained(shapes):
     findings = shapes["demonstrated"]
     pilot = findings.training.models - sum(int(row[2]) for row in rows(findings, "cells"))
-    assert f"Of these, {pilot} only served" in section(findings, "projection")
+    assert f"Of these, {pilot} only served" in section(findings, "derivation")
     assert "No margin could be applied" in section(shapes["points alone"], "question")
     assert "No margin could be applied" not in section(shapes["points"], "question")
 
@@ -98,11 +98,11 @@ def test_the_networks_add_up_and_a_margin_that_was_not_applied_is_explained(shap
 def test_a_finding_rests_on_the_projection_only_when_it_is_projected(shapes):
     assert "The finding rests on its band" in section(shapes["projected"], "projection")
     assert "No finding rests on it." in section(shapes["demonstrated"], "projection")
-    unsupported = section(shapes["unsupported"], "projection")
+    unsupported = "".join(section(shapes["unsupported"], key) for key in ("projection", "derivation"))
     for words in (
         "(unsupported)",
         "is not supported, because",
-        "so it failed",
+        "so that check failed",
         "not parallel",
         "no size within",
     ):

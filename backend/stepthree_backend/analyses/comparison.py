@@ -94,6 +94,8 @@ def _figures(findings: Findings) -> Iterator[tuple[str, object]]:
     if projection := findings.projection:
         yield "Projection supported", _text(projection.supported)
         yield "δ within the margin, by the fitted law", decimal(projection.delta, missing="none")
+        if projection.anchored:
+            yield "δ, central estimate", decimal(projection.delta_central, missing="none")
         yield "δ, lower bound", decimal(projection.delta_lower, missing="none")
     if findings.rows_needed:
         yield "More rows for 80% power", count(findings.rows_needed)

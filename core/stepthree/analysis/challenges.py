@@ -164,6 +164,8 @@ class _Answers:
 
     def stand_in(self) -> Answer:
         alternative = self.findings.alternative
+        if said := self._said("stand_in"):
+            return "raised", said
         if alternative is None:
             return "does_not_apply", "No candidate was tested."
         if bonus := describe_bonus(alternative):
@@ -174,7 +176,7 @@ class _Answers:
         if read := protected_in_use(self.data.features):
             return "raised", f"The user put back {listed(map(quoted, read))}."
         left_out = listed((quoted(f.name) for f in self.data.features if f.protected), "or")
-        return "held", "No model reads a compared attribute" + (
+        return "held", "No candidate reads a compared attribute" + (
             f", nor {left_out}." if left_out else ", and no other was recognized by its name or values."
         )
 

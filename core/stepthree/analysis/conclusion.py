@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from stepthree.alternatives.reliance import Shuffles
@@ -18,6 +17,7 @@ from stepthree.alternatives.testing import (
 )
 from stepthree.analysis.challenges import list_challenges
 from stepthree.analysis.exploration import projected_figures
+from stepthree.analysis.measuring import Sweep
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.reasons import NO_OUTCOME
 from stepthree.analysis.review import subsampling
@@ -25,18 +25,12 @@ from stepthree.analysis.rounds import WITHOUT_STAND_INS
 from stepthree.analysis.trained import Trained
 from stepthree.analysis.verdict import decide
 from stepthree.features.describing import describe_reductions
-from stepthree.frontier.cells import sort_into_cells
-from stepthree.frontier.curves import Measurement
-from stepthree.frontier.fit import LEAST_POINTS, Points, fit_law
-from stepthree.frontier.learning import EXPONENTS, run_backtest
 from stepthree.inference.forms import Form, contested_on
 from stepthree.records.alternatives import StandIn
-from stepthree.records.arrays import Ints
 from stepthree.records.findings import METHOD, Findings, Training
-from stepthree.records.frontier import MeasuredCell
 from stepthree.records.measured import measured_error_rates
-from stepthree.records.settings import FitSettings
-from stepthree.records.units import Grid, Point, UnitResult
+from stepthree.records.review import Review
+from stepthree.records.units import Grid, UnitResult
 
 _UNDONE_BY_STAND_IN = 0.5
 """The share of the reduction that must rest on stand-ins for the finding to be labelled."""
@@ -45,7 +39,32 @@ _UNDONE_BY_STAND_IN = 0.5
 def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]) -> Findings:
     """`models` holds each unit's stored models, by its key."""
     review = prepared.review
-    findings = Findings(
+    findings = before_training(review)
+    if review.grid is None:
+        return findings
+    # One thread, so that sums are taken in the same order on any number of cores.
+    with threadpool_limits(1):
+        trained = Trained.read(results, models.__getitem__)
+        form, tested = contested_on(prepared.parts["test"], prepared.search.criteria, testing=True), None
+        if review.grid.families:
+            findings = _with(findings, contested=describe_contested(form))
+        if review.grid.cells:
+            sweep = Sweep(prepared, trained)
+            findings = sweep.beside(findings, prepared, form)
+            findings = _with(findings, **projected_figures(findings, sweep.points, sweep.vertices))
+        if review.grid.families:
+            findings, tested = _with_alternative(findings, prepared, review.grid, trained.candidates, form)
+        findings = _with(findings, **decide(review, findings, form, tested).figures())
+    return _with(
+        findings,
+        challenges=list_challenges(findings),
+        training=_training(prepared, results),
+        error_rates=review.data.design and measured_error_rates(review.data.design),
+    )
+
+
+def before_training(review: Review) -> Findings:
+    return Findings(
         version=version("stepthree"),
         method=METHOD,
         finding="not_shown",
@@ -60,52 +79,10 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[
         settings=review.settings,
         **dict(review.step_one),
     )
-    if review.grid is None:
-        return findings
-    # One thread, so that sums are taken in the same order on any number of cores.
-    with threadpool_limits(1):
-        trained = Trained.read(results, models.__getitem__)
-        form, tested = contested_on(prepared.parts["test"], prepared.search.criteria, testing=True), None
-        if review.grid.families:
-            findings = _with(findings, contested=describe_contested(form))
-        if review.grid.cells:
-            findings = _with_frontier(findings, trained, form, review.settings.fit)
-        if review.grid.families:
-            findings, tested = _with_alternative(findings, prepared, review.grid, trained.candidates, form)
-        findings = _with(findings, **decide(review, findings, form, tested).figures())
-    return _with(
-        findings,
-        challenges=list_challenges(findings),
-        training=_training(prepared, results),
-        error_rates=review.data.design and measured_error_rates(review.data.design),
-    )
-
-
-def measured_points(points: Sequence[Point]) -> tuple[Points, tuple[MeasuredCell, ...], Ints]:
-    """The points on the test rows, their cells, and which are hull vertices on the validation rows."""
-    table = np.array(
-        [(p.parameters, p.rows, p.gap, p.loss, abs(p.validation_gap), p.validation_loss) for p in points]
-    )
-    tested = Points(*table.T[:4])
-    return tested, *sort_into_cells(tested, Points(*table.T[[0, 1, 4, 5]]))
 
 
 def _with(findings: Findings, **figures: object) -> Findings:
     return Findings.model_validate(dict(findings) | figures)
-
-
-def _with_frontier(findings: Findings, trained: Trained, form: Form, settings: FitSettings) -> Findings:
-    curves = Measurement(list(trained.candidates.cells.values()), form.rows).curves(form)
-    points, cells, vertices = measured_points(trained.points)
-    findings = _with(
-        findings,
-        chance_loss=form.chance_loss.value,
-        curves=curves,
-        backtest=run_backtest(curves),
-        cells=cells,
-        fit=fit_law(points, vertices, settings, EXPONENTS[0]) if len(vertices) >= LEAST_POINTS else None,
-    )
-    return _with(findings, **projected_figures(findings, points, vertices))
 
 
 def _with_alternative(

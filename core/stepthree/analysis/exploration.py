@@ -25,6 +25,7 @@ def explore(findings: Findings, what_if: WhatIf) -> Exploration:
     if findings.method < METHOD:
         # Nothing is computed by an earlier method again, so the stored law answers alone.
         unbounded = dict.fromkeys(("upper", "upper_paired", "measured", "delta_lower", "delta_upper"))
+        unbounded["delta_central"] = None
         reason = "This analysis was made by an earlier method, so the stored law answers, with no bound."
         projection = projection.model_copy(update=unbounded | {"supported": False, "reason": reason})
     within = None
@@ -46,7 +47,8 @@ def projected_figures(findings: Findings, points: Points, vertices: Ints) -> dic
         return {}
     frontier, target = _aim(findings, fit, WhatIf())
     figures: dict[str, object] = {"resources": frontier.resources(target)}
-    if size.parameters is not None or size.training_rows is not None:
+    is_sized = size.parameters is not None or size.training_rows is not None
+    if is_sized or findings.shape is not None:
         figures["projection"] = frontier.project(target)
         if target.loss is not None:
             forms = {label: form for label, form in _FORMS.items() if form != fit.settings}
@@ -54,13 +56,19 @@ def projected_figures(findings: Findings, points: Points, vertices: Ints) -> dic
                 label: fit_law(points, vertices, form, fit.least_exponent).constants
                 for label, form in forms.items()
             }
-            figures["sensitivity"] = tuple(frontier.variations(target, laws))
+            variations = frontier.variations(target, laws)
+            figures["sensitivity"] = tuple(v for v in variations if is_sized or v.varied in ("margin", "fit"))
     return figures
 
 
 def _aim(findings: Findings, fit: Fit, what_if: WhatIf) -> tuple[Frontier, Target]:
     """A size that is not given stays at the largest one trained, so that the projection runs in the other."""
-    frontier = Frontier(fit.constants, findings.cells, findings.curves, findings.backtest)
+    settings, questions = findings.settings, findings.data.questions if findings.data else ()
+    is_confirmed = settings is not None and settings.roles.features_known_at_decision
+    spends_credit = is_confirmed and all(question.kind == "id" for question in questions)
+    frontier = Frontier(
+        fit.constants, findings.cells, findings.curves, findings.backtest, findings.shape, spends_credit
+    )
     size, point = findings.contested_model, findings.contested
     margin = findings.margin if what_if.margin is None else what_if.margin
     return frontier, Target(

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save_file
 from threadpoolctl import threadpool_limits
 
 from stepthree.alternatives.choice import Search
+from stepthree.analysis.lines import with_lines
 from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS
 from stepthree.analysis.review import Inputs, examine
 from stepthree.disparity.step_one import list_comparisons
@@ -61,6 +62,12 @@ class Prepared:
         )
         features = self.encoder.feature_of if self.encoder else ()
         return Search(training, validation, criteria, len(self.parts["test"]), features)
+
+    @property
+    def is_stand_in(self) -> Flags:
+        """Which inputs could stand in for the group."""
+        grid = self.review.grid
+        return np.isin(self.search.feature_of, list(grid.stand_ins if grid else ()))
 
     def save(self, path: Path) -> None:
         header = _Header(
@@ -126,6 +133,10 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
                 name: replace(part, imitation=linear_logits(line, part.features).astype(float))
                 for name, part in parts.items()
             }
+    if review.grid.cells and (sample.score is not None or settings.contested.loss is not None):
+        with threadpool_limits(1):
+            is_stand_in = np.isin(encoder.feature_of, list(review.grid.stand_ins))
+            parts = with_lines(parts, sample, drawn, is_stand_in)
     return Prepared(review, encoder, tuple(comparisons), parts, sample.pools.labels if sample.pools else ())
 
 

@@ -1,6 +1,6 @@
 """What must be said in the same breath as a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from stepthree.records.alternatives import Alternative, ComparisonImpact, StandIn
 from stepthree.records.data import Feature
@@ -87,6 +87,22 @@ def describe_bonus(alternative: Alternative) -> str | None:
         "The change amounts to a bonus for a stand-in of the group that is spread over several columns: it "
         f"tells the groups apart with an AUC of {auc:.2f}."
     )
+
+
+def projected_bonus(findings: Findings, stand_ins: Mapping[str, float]) -> Iterator[Reason]:
+    """If half of the projected reduction or more rests on the columns that could stand in for the group."""
+    shape, anchored = findings.shape, findings.projection.anchored if findings.projection else None
+    if shape is None or shape.plain_slope is None or anchored is None:
+        return
+    without = anchored.plain_delta_lower or 0
+    # A quarter of the flexibility buys half the reduction.
+    if without <= anchored.delta_lower / 2 or shape.plain_slope.flexibility <= shape.slope.flexibility / 4:
+        yield Reason(
+            code="stand_in",
+            sentence="The projected change amounts to a bonus for a stand-in of the group. The groups can be "
+            f"told apart with {max(stand_ins.values()):.0%} balanced accuracy from "
+            f"{listed(map(quoted, stand_ins), most=3)}, and without that the bound on δ is {without:.3f}.",
+        )
 
 
 def _describe_stand_in(stand_in: StandIn) -> str:

@@ -167,8 +167,9 @@ def _warnings(settings: Settings, split: Split, grid: Grid, work: float) -> list
         "The odds declared for unseen outcomes play no part, since the rejected have outcomes here.": (
             settings.unseen_odds is not None and bool(grid.cells)
         ),
-        "Without the contested model's parameters or training rows, there is nothing to project to.": (
-            contested.parameters is None and contested.training_rows is None and bool(grid.cells)
+        "Without the contested model's parameters or training rows, a projection can be no finding.": (
+            (contested.parameters, contested.training_rows, contested.loss) == (None,) * 3
+            and bool(grid.cells)
         ),
         f"The smallest sweep takes about {work:.1f} seconds of one core, which is over the time budget.": (
             settings.time_budget is not None and work > settings.time_budget

@@ -7,9 +7,8 @@ import numpy as np
 from stepthree.alternatives.testing import Tested
 from stepthree.analysis import reasons
 from stepthree.analysis.power import rows_needed
-from stepthree.analysis.qualifiers import list_qualifiers
+from stepthree.analysis.qualifiers import list_qualifiers, projected_bonus
 from stepthree.analysis.questions.asking import state_question
-from stepthree.frontier.band import Band
 from stepthree.inference.forms import Form
 from stepthree.inference.measures import declared_measure
 from stepthree.inference.part import Part
@@ -65,7 +64,8 @@ def decide(review: Review, measured: Findings, form: Form, tested: Tested | None
         behind = form.criteria.direction
         if form.probabilities is not None:
             behind = int(np.sign(form.rows.score_contrast.weights @ form.probabilities))
-        qualifiers = tuple(list_qualifiers(measured, None, behind))
+        stand_in = projected_bonus(measured, review.grid.stand_ins if review.grid else {})
+        qualifiers = (*stand_in, *list_qualifiers(measured, None, behind))
         return Verdict("projected", (reasons.NONE_PASSED, projection), qualifiers, "score_gap")
     said = [*reasons.failed(tested, measured), *([projection] if measured.cells else [])]
     if contested.form == "stated":
@@ -121,29 +121,37 @@ def _project(review: Review, measured: Findings, form: Form, contested: Conteste
     if form.criteria.performance != "loss" or gap is None:
         return no("A projection can be a finding only with loss as the measure.")
     if projection is None or measured.curves is None:
-        return no("Without the contested model's size there is nothing to project to.")
+        return no("Too few networks lie on the measured frontiers for the law to be fitted.")
+    size = review.settings.contested
+    is_sized = size.parameters is not None or size.training_rows is not None
+    if contested.form == "score" and not is_sized:
+        # It would speak only of corrections no larger than those that the search has just tried.
+        return no("With scores for each row, a projection is a finding only at a given size of the model.")
     if form.rows.pool is not None:
         return no("The projection is of the gap over all pools together, so it can be no finding here.")
     if not form.criteria.spends_credit:
         return no("A projection can be a finding only once the features are confirmed as known in time.")
-    if any(question.kind != "id" for question in review.data.questions):
-        return no("A projection can be a finding only once the questions about these rows are answered.")
-    band = Band(measured.curves, measured.backtest, projection.parameters, projection.rows)
-    if band.unsupported is not None:
-        return no(f"The projection is not supported, because {band.unsupported}.")
-    allowed = form.allowed_loss().value
-    lower, estimate = band.upper(paired=True).delta(allowed, gap), band.center().delta(allowed, gap)
-    if lower is None or estimate is None or lower <= 0:
-        return no("The projection's upper band does not put δ above zero.")
-    if estimate < review.settings.least_reduction * gap or estimate <= (contested.shrinking_delta or 0):
+    if not projection.supported:
+        return no(projection.reason)
+    lower, central, shrinking = (
+        projection.delta_lower or 0,
+        projection.delta_central or 0,
+        contested.shrinking_delta or 0,
+    )
+    if lower <= 0:
+        return no("The projection's band does not put δ above zero.")
+    if lower <= shrinking:
         return no(
-            f"The band puts δ above zero, but its cautious estimate of {estimate:.3f} is under the least "
-            "reduction, or no more than merely shrinking the contested scores would buy."
+            f"The projection's lower bound on δ, {lower:.3f}, is no more than the {shrinking:.3f} that "
+            "merely shrinking the contested scores would buy, which changes no decision."
         )
+    if central < review.settings.least_reduction * gap:
+        return no(f"The projection's central estimate of δ, {central:.3f}, is under the least reduction.")
+    unsized = "" if is_sized else " That size was not given, and is taken to be no less than the networks'."
     return Reason(
         code="projected",
         sentence="The supported projection estimates that a model of the contested size could keep its loss "
         f"within the margin with a score gap at least {lower:.3f} smaller than the contested {gap:.3f} (a "
-        "97.5% lower bound). This is an estimate about the score gap of models that nobody trained, and "
-        "decisions may be unchanged.",
+        f"97.5% lower bound).{unsized} Merely shrinking the scores would buy {shrinking:.3f} of that. This "
+        "is an estimate about the score gap of models that nobody trained, and decisions may be unchanged.",
     )

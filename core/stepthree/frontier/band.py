@@ -1,4 +1,4 @@
-"""The band around the budget frontier at (N⁺, D⁺).
+"""The unanchored band around the budget frontier at (N⁺, D⁺), for a contested model that lies above it.
 
 It starts from networks that were really trained, moves each of their points by its sampling errors, and
 then lowers them by the least gain from more rows that any plausible fit allows.
@@ -15,6 +15,15 @@ from stepthree.records.arrays import Floats
 from stepthree.records.frontier import Backtest, CellCurve, Curves
 from stepthree.records.law import first_gap_within
 from stepthree.records.thresholds import FARTHEST_REACH
+
+_FAILURES = {
+    "loss": "the largest cells came out worse than the smaller ones predicted",
+    "flexibility": "the frontier of the networks with the most rows is steeper than the smaller ones "
+    "predicted, so its shape changes with size",
+    "gap": "the stated gap is wider than a good model of these rows would have, so it may be of other people",
+    "advantage": "the stated loss is far under what these rows let a model reach, so it is of other people, "
+    "or of a model that knows too much more for the sample to show its shape",
+}
 
 
 @dataclass(frozen=True)
@@ -57,9 +66,10 @@ class Band:
             return f"the networks have fewer than three values of {' and of '.join(few)}"
         if self.anchor is None:
             return "the contested model has fewer parameters or training rows than any of the networks"
-        if self._backtest is None or not self._backtest.passed:
-            return "the backtest failed: the largest cells came out worse than the smaller ones predicted"
-        return None
+        if self._backtest is not None and self._backtest.passed:
+            return None
+        failed = [check.name for check in self._backtest.checks if not check.passed] if self._backtest else []
+        return f"the backtest failed: {_FAILURES[failed[0] if failed else 'loss']}"
 
     def measured(self) -> Edge:
         gap, loss, *_ = self._figures(paired=False)

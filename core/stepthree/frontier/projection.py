@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from stepthree.frontier.anchored import Anchor
 from stepthree.frontier.band import Band
 from stepthree.records.arrays import Floats
 from stepthree.records.frontier import (
     Backtest,
-    Curve,
     Curves,
     MeasuredCell,
     Projection,
@@ -18,6 +18,7 @@ from stepthree.records.frontier import (
     Variation,
 )
 from stepthree.records.law import ScalingLaw
+from stepthree.records.shape import Curve, Shape
 from stepthree.records.thresholds import FARTHEST_REACH
 
 _GRID = 101
@@ -51,6 +52,9 @@ class Frontier:
     cells: tuple[MeasuredCell, ...]
     curves: Curves | None = None
     backtest: Backtest | None = None
+    shape: Shape | None = None
+    spends_credit: bool = True
+    """The unanchored band gains by out-predicting the contested model, so it gives a bound only if so."""
 
     @property
     def largest(self) -> tuple[int, int]:
@@ -71,20 +75,8 @@ class Frontier:
             band = Band(self.curves, self.backtest, *size)
             objection = band.unsupported
             if band.anchor is not None:
-                figures["measured"] = _curve(band.measured().at(gaps))
-                figures["upper"] = _curve(band.upper(paired=False).at(gaps))
-                if allowed is not None and target.gap is not None:
-                    upper = band.upper(paired=True)
-                    figures["upper_paired"] = _curve(upper.at(gaps))
-                    figures["delta_lower"] = upper.delta(allowed, target.gap)
-                    hopeful = (
-                        band.lower(paired=True).delta(allowed, target.gap),
-                        self.law.delta(allowed, target.gap, *size),
-                    )
-                    figures["delta_upper"] = max(
-                        (delta for delta in hopeful if delta is not None), default=None
-                    )
-        return Projection.model_validate(
+                figures |= self._banded(band, target, gaps)
+        projection = Projection.model_validate(
             figures
             | {
                 "supported": objection is None,
@@ -100,6 +92,43 @@ class Frontier:
                 "allowed_loss": allowed,
             }
         )
+        return self._anchored(projection, target, objection)
+
+    def _banded(self, band: Band, target: Target, gaps: Floats) -> dict[str, Curve | float | None]:
+        figures: dict[str, Curve | float | None] = {
+            "measured": _curve(band.measured().at(gaps)),
+            "upper": _curve(band.upper(paired=False).at(gaps)),
+        }
+        if target.allowed_loss is None or target.gap is None:
+            return figures
+        upper, gap = band.upper(paired=True), target.gap
+        allowed = target.allowed_loss - (self.shape.base_rate_charge if self.shape else 0)
+        by_law = self.law.delta(target.allowed_loss, gap, target.parameters, target.rows)
+        return figures | {
+            "upper_paired": _curve(upper.at(gaps)),
+            "delta_lower": upper.delta(allowed, gap) if self.spends_credit else None,
+            "delta_central": band.center().delta(allowed, gap) if self.spends_credit else None,
+            "delta_upper": _most(band.lower(paired=True).delta(allowed, gap), by_law),
+        }
+
+    def _anchored(self, projection: Projection, target: Target, objection: str | None) -> Projection:
+        """With the frontier through the contested point, whose bound counts only if it is supported."""
+        if self.shape is None or target.allowed_loss is None or target.loss is None or target.gap is None:
+            return projection
+        anchor = Anchor(self.shape, self.law, target.loss, target.gap)
+        allowance = min(target.allowed_loss - target.loss, target.margin * anchor.advantage)
+        anchored = anchor.frontier(np.array(projection.gap), allowance)
+        figures: dict[str, object] = {"anchored": anchored}
+        if objection is None and anchored.agrees is False:
+            objection = "it disagrees with the frontier that was measured on the contested scores"
+        if objection is not None:
+            reason = f"The projection is not supported, because {objection}."
+            return projection.model_copy(update=figures | {"supported": False, "reason": reason})
+        figures["delta_upper"] = _most(projection.delta_upper, anchored.delta_upper)
+        if anchored.delta_lower >= (projection.delta_lower or 0):
+            figures |= anchored.model_dump(include={"delta_lower", "delta_upper"})
+            figures |= {"delta_central": anchored.delta, "is_anchored": True}
+        return projection.model_copy(update=figures)
 
     def resources(self, target: Target) -> Resources | None:
         """The inverse, at the contested point itself and with no margin."""
@@ -157,8 +186,13 @@ class Frontier:
         for varied, label, frontier, changed in changes:
             result = frontier.project(changed)
             yield Variation.model_validate(
-                {"varied": varied, "label": label, "delta": result.delta, "delta_lower": result.delta_lower}
+                {"varied": varied, "label": label}
+                | result.model_dump(include={"delta", "delta_lower", "delta_central"})
             )
+
+
+def _most(*deltas: float | None) -> float | None:
+    return max((delta for delta in deltas if delta is not None), default=None)
 
 
 def _around(size: int) -> list[int]:

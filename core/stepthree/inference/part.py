@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -35,6 +36,14 @@ class Part:
     pool: Ints | None = None
     blocks: Ints | None = None
     """[rows, ways]: the row's cluster, its period, and any other set of rows that shares its luck."""
+    outcome_line: Floats | None = None
+    """The outcome's log odds by a linear model of the features, fitted on other people."""
+    wider_line: Floats | None = None
+    """The same with the columns that are barred as protected or under question, if there are any."""
+    weight_line: Floats | None = None
+    """Likewise the row's expected weight in the score gap."""
+    plain_weight_line: Floats | None = None
+    """The same without the features that could stand in for the group, if there are any."""
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -48,6 +57,9 @@ class Part:
 
     def columns(self) -> dict[str, np.ndarray]:
         return {f.name: values for f in fields(self) if (values := getattr(self, f.name)) is not None}
+
+    def line(self, name: Literal["outcome", "wider", "weight", "plain_weight"]) -> Floats:
+        return self.columns()[f"{name}_line"]
 
     @cached_property
     def sampling(self) -> Sampling:

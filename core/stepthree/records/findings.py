@@ -11,6 +11,7 @@ from stepthree.records.encoder import TextEncoder
 from stepthree.records.frontier import Backtest, Curves, Fit, MeasuredCell, Projection, Resources, Variation
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import ContestedModel, MeasureName, Settings
+from stepthree.records.shape import Shape
 from stepthree.records.unseen import Unseen
 from stepthree.records.validity import ErrorRates
 
@@ -75,6 +76,7 @@ class Findings(Record):
     fit: Fit | None = None
     cells: tuple[MeasuredCell, ...] = ()
     curves: Curves | None = None
+    shape: Shape | None = None
     training: Training | None = None
     error_rates: ErrorRates | None = None
     data: DataSummary | None = None

@@ -5,9 +5,7 @@ from typing import Literal
 from stepthree.records.base import Record
 from stepthree.records.law import ScalingLaw
 from stepthree.records.settings import FitSettings
-
-Curve = tuple[float | None, ...]
-"""A value for each gap of the accompanying grid; None where there is none."""
+from stepthree.records.shape import Anchored, BacktestCheck, Curve
 
 
 class MeasuredPoint(Record):
@@ -78,6 +76,7 @@ class Backtest(Record):
     """The cells with the most rows, predicted from the others."""
 
     passed: bool
+    """Whether `error` is within `tolerance`, and all `checks` passed."""
     fitted_rows: int
     predicted_rows: int
     predicted: tuple[float, ...]
@@ -90,6 +89,8 @@ class Backtest(Record):
     """Whether more rows lowered the curve about equally at every gap, as the law assumes."""
     shift_range: tuple[float, float]
     """The least and the most that the curve fell at any gap, from the fewest rows to the most."""
+    checks: tuple[BacktestCheck, ...] = ()
+    """Those of the frontier's shape, where the contested point is known."""
 
 
 class Size(Record):
@@ -112,7 +113,7 @@ class Resources(Record):
 
 
 class Projection(Record):
-    """The frontier at the contested model's size."""
+    """The frontier at the contested model's size: through the contested point, and by the law alone."""
 
     supported: bool
     reason: str
@@ -134,7 +135,7 @@ class Projection(Record):
     upper_paired: Curve | None = None
     """The same band for the distance from the contested point, drawn relative to that point.
 
-    `delta_lower` is read off this one. Luck of the test rows that moves both curve and point cancels in it.
+    Luck of the test rows that moves both curve and point cancels in it.
     """
     measured: Curve | None = None
     """The measured frontier that the band starts from: the best cell no larger than N⁺ and D⁺."""
@@ -145,9 +146,14 @@ class Projection(Record):
     delta_equal_loss: float | None = None
     """The same with no margin."""
     delta_lower: float | None = None
-    """δ on the upper band: its one-sided 97.5% lower bound. None if the band never gets that low."""
+    """The one-sided 97.5% lower bound on δ that a projected finding rests on, by the better band."""
     delta_upper: float | None = None
-    """δ on the lower band, or `delta` if that is larger."""
+    """The hopeful end of the band that gives `delta_lower`."""
+    delta_central: float | None = None
+    """δ on the center of the band that gives `delta_lower`."""
+    is_anchored: bool = False
+    """Whether that band is the one through the contested point."""
+    anchored: Anchored | None = None
 
 
 class Variation(Record):
@@ -157,3 +163,4 @@ class Variation(Record):
     label: str
     delta: float | None
     delta_lower: float | None
+    delta_central: float | None = None

@@ -61,6 +61,20 @@ class ScalingLaw(Record):
             rows = float(np.float64(self.C2 / spare) ** (1 / self.C4))
         return max(rows, 1.0) if np.isfinite(rows) else None
 
+    def relative_costs(self, shares: Floats) -> Floats:
+        """The cost of closing these shares of the best gap, over that on a parabola of the same curvature."""
+        best, grid = self._best_gap(), np.linspace(0, 1, 41)
+        if best < 0.005:
+            return np.ones_like(shares)
+        slopes = np.diff(self.loss(best * (1 - grid), np.inf, np.inf))
+        # Second differences leave out any slope that is left where the best gap is only nearly found.
+        bends = np.diff(slopes)
+        if not (np.isfinite(bends).all() and bends[0] > 0):
+            return np.ones_like(shares)
+        relative = np.cumsum(np.cumsum(bends / bends[0])) / np.cumsum(np.arange(1, len(bends) + 1))
+        costs: Floats = np.interp(shares, grid[1:-1], relative)
+        return costs
+
     def _best_gap(self) -> float:
         gaps = np.linspace(0, self.C7, _FINE, endpoint=False)
         return float(gaps[np.nanargmin(self.loss(gaps, np.inf, np.inf))])

@@ -6,6 +6,9 @@ LEAST_TEST_ROWS = 500
 """The people that the test rows must hold for a finding."""
 FARTHEST_REACH = 8
 """The upper band takes credit for up to this many times the rows trained on, and none for more parameters."""
+LINE_FOLDS = 4
+MOST_LINE_ROWS = 20_000
+"""The rows that a linear model of the frontier's shape is fitted on."""
 LEAST_SHOWN = 5
 """A value that fewer people hold is pooled with others, so that no figure gives one person away."""
 LEAST_BLOCKS = 4

@@ -30,16 +30,19 @@ class ErrorRates(Record):
     just_outside: Rate | None = None
     """Trials that would have ended so, had the margin been just under what the candidate truly costs."""
     power: Rate | None = None
-    """Trials with a finding, of those in which some model truly halves the gap within the margin."""
+    """Trials in which a model passed, of those in which some model truly halves the gap within the margin."""
     needless_questions: Rate | None = None
     """Trials in which a question about a harmless column withheld any finding."""
     worst_world: float | None = None
     """The highest rate of false findings in any one world. By method 1 only."""
     worst_scenario: float | None = None
     """The same for any one kind of contested model. By method 1 only."""
+    bound_holds: Rate | None = None
+    """Of trials with a supported projection, those in which its bound on δ is no more than the true δ."""
     band_covers_truth: Rate | None = None
+    """By method 1 only."""
     band_covers_trained: Rate | None = None
-    """Trials in which the band lay on or above networks really trained on eight times the rows."""
+    """Trials in which the band lay on or above networks trained on eight times the rows. Likewise."""
     plain_false_findings: Rate | None = None
     """Trials in which the published procedure, used as it stands, claims an alternative where none exists."""
 

@@ -14,6 +14,7 @@ from stepthree.report.labels import is_earlier, lacks_outcomes, names_a_model
 from stepthree.report.sections.alternative import the_alternative
 from stepthree.report.sections.challenges import cross_examination
 from stepthree.report.sections.data import the_data
+from stepthree.report.sections.derivation import the_derivation
 from stepthree.report.sections.disparity import the_disparity
 from stepthree.report.sections.limits import the_limits, the_others
 from stepthree.report.sections.projection import the_projection
@@ -106,6 +107,12 @@ def _earlier_appendices(findings: Findings) -> Iterator[_Part]:
 
 
 def _appendices(findings: Findings) -> Iterator[_Part]:
+    if findings.shape and findings.projection and (anchored := findings.projection.anchored):
+        yield (
+            "derivation",
+            "How the frontier was projected",
+            the_derivation(findings, findings.shape, anchored),
+        )
     if requests := discovery_requests(findings):
         rows = [(request.what, request.how_many, request.settles) for request in requests]
         table = Table("discovery", "Requests", ("Ask for", "How many", "What it would settle"), rows)

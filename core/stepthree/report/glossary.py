@@ -28,8 +28,10 @@ _MODEL_TERMS = {
     "lottery.",
     "AUC": "The chance that a person with a favorable outcome is scored better than a person without one. "
     "0.5 is guessing and 1 is perfect.",
-    "Backtest": "A trial of the projection: the networks with the most rows are predicted from the others.",
-    "Band": "A cautious version of the frontier, built to lie on or above the true one 97.5% of the time.",
+    "Backtest": "A trial of the projection: the networks with the most rows are predicted from the others, "
+    "and a stated point is set beside what these rows allow.",
+    "Band": "The range in which the frontier may lie. Its cautious edge is built to lie on or above the "
+    "true frontier 97.5% of the time.",
     "Break-even rate": "The unfavorable rate among the newly selected at which an alternative is just "
     "within the margin.",
     "Calibration": "Whether scores are true probabilities: of the people scored 70%, about 70% should do "
@@ -43,6 +45,8 @@ _MODEL_TERMS = {
     "Demonstrated": "One named model passed the confirming test: its performance is within the margin, and "
     "its disparity is smaller.",
     "Feature": "A column of the table that a model may read.",
+    "Flexibility": "K: how cheaply a model's score gap can be narrowed. The greater it is, the less loss "
+    "that costs.",
     "Frontier": "The lowest loss that a model can reach at each score gap.",
     "Least reduction": "The smallest share of the gap, declared beforehand, that counts as a reduction.",
     "Loss": "How far predicted probabilities are from what happened; lower is better. It is the mean binary "
@@ -65,7 +69,8 @@ _MODEL_TERMS = {
     "Stand-in": "A feature that largely gives away group membership, as a neighborhood can. Also called a "
     "proxy.",
     "Swap set": "The people on whom two models disagree: those dropped, and as many newly selected.",
-    "Supported": "Said of a projection from at least three values each of N and D, whose backtest passed.",
+    "Supported": "Said of a projection from at least three values each of N and D, whose backtest passed, "
+    "and which agrees with the measured frontier if there is one.",
     "Test rows": "Rows kept apart from training and from every choice, and used only to measure.",
     "Unfavorable rate": "The share of the selected whose outcome was unfavorable, such as a lender's default "
     "rate. It is the measure where the rejected have no outcomes.",

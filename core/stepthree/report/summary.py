@@ -92,7 +92,7 @@ def _consequence(findings: Findings) -> Iterator[str]:
         yield describe_point_estimate(projection.delta, findings.contested.gap)
     elif names_a_model(findings):
         yield describe_performance(findings)
-    elif findings.finding == "projected" and (gaps := describe_gaps(findings)):
+    elif findings.finding == "projected" and findings.disparity and (gaps := describe_gaps(findings)):
         yield f"The one candidate that was tested did not pass. {gaps}"
     if findings.rows_needed:
         yield (

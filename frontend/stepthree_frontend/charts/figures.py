@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from stepthree.records.findings import Findings
 from stepthree.records.frontier import Projection
 from stepthree.report.blocks import Chart, ChartKey, Section
-from stepthree.report.charts.frontier import budget_view, exact_view, live_view
+from stepthree.report.charts.anchored import main_view
+from stepthree.report.charts.frontier import exact_view, live_view
 from stepthree.report.charts.plots import describe
 from stepthree_frontend.charts.screen import Json, paint
 
@@ -23,7 +24,7 @@ def figures_of(findings: Findings, charts: Iterable[ChartKey]) -> dict[str, Json
 
 
 def exploratory_figure(findings: Findings, projection: Projection) -> Json:
-    return paint(budget_view(findings, projection, networks=False), stamp="Exploratory")
+    return paint(main_view(findings, projection, networks=False), stamp="Exploratory")
 
 
 def live_figure() -> Json:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import log10
 from typing import Any
 
-from stepthree.report.charts.marks import BLACK, GRAY, Axis, Bars, Plot, Series
+from stepthree.report.charts.marks import BLACK, GRAY, Axis, Bars, Label, Plot, Series
 
 Json = dict[str, Any]
 
@@ -50,14 +50,14 @@ def _plot(plot: Plot) -> tuple[list[Json], Json]:
     hover = "N %{x:,.0f}, D %{y:,.0f}" if plot.x.logarithmic else "gap %{x:.3f}, loss %{y:.4f}"
     listed = {series.name: series for series in plot.series}
     traces = [_trace(series, hover) | {"showlegend": listed[series.name] is series} for series in plot.series]
-    shadings = [_shading(series) for series in plot.series if series.shaded_above]
+    shadings = [_shading(series) for series in plot.series if series.shaded_above or series.shaded_to]
     return shadings + traces, {
         "xaxis": _axis(plot.x) | {"rangemode": "tozero"},
         "yaxis": _axis(plot.y),
-        "showlegend": len(listed) > 1,
+        "showlegend": len(listed) > 1 and not plot.labels,
         "legend": _LEGEND | {"traceorder": "reversed"},
         "margin": {"l": 10, "r": 16, "t": 10, "b": 10},
-        "annotations": list(_callouts(plot)),
+        "annotations": [*_callouts(plot), *map(_label, plot.labels)],
     }
 
 
@@ -98,9 +98,21 @@ def _trace(series: Series, hover: str) -> Json:
 def _shading(series: Series) -> Json:
     known = [(x, y) for x, y in zip(series.x, series.y, strict=True) if y is not None]
     corners = [*known, (known[-1][0], _ABOVE_ALL), (known[0][0], _ABOVE_ALL)] if known else []
-    fill = {"fill": "toself", "fillcolor": f"{series.style.ink.color}14", "mode": "none"}
+    if series.shaded_to:
+        corners = [
+            *known,
+            *((x, y) for x, y in zip(series.x[::-1], series.shaded_to[::-1], strict=True) if y),
+        ]
+    fill = {"fill": "toself", "fillcolor": f"{series.style.ink.color}1c", "mode": "none"}
     outline = {"name": "", "x": [x for x, _ in corners], "y": [y for _, y in corners]}
     return outline | fill | {"showlegend": False, "hoverinfo": "skip"}
+
+
+def _label(label: Label) -> Json:
+    across, up = label.shift
+    line = {"showarrow": True, "arrowhead": 0, "arrowwidth": 1, "standoff": 4, "ax": across, "ay": -up}
+    place = {"x": label.x, "y": label.y, "xanchor": "left" if across > 0 else "right"}
+    return _LABEL | line | place | {"text": label.text, "font": {"size": 14}}
 
 
 def _callouts(plot: Plot) -> Iterator[Json]:

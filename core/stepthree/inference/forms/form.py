@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.optimize import brentq
 
 from stepthree.inference import scoring
 from stepthree.inference.criteria import Criteria
 from stepthree.inference.estimate import Estimate
 from stepthree.inference.part import Part
 from stepthree.inference.volume import Selection
-from stepthree.records.arrays import Floats
+from stepthree.records.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Form:
         """The log odds that it gives each row, by a reading that was fixed beforehand."""
         self.shift = 0.0
         """The luck that all of these rows share, in log odds. A candidate is not charged for it."""
+        self.base_rate_charge = 0.0
+        """The nats by which the rows of a stated point are harder than these, going by their base rates."""
 
     @cached_property
     def chance_loss(self) -> Estimate:
@@ -54,7 +57,7 @@ class Form:
         if self.loss is None:
             raise ValueError("The contested model's loss is not known.")
         margin = self.criteria.settings.margin if self.loss.value < self.chance_loss.value else 0.0
-        return self.loss * (1 - margin) + self.chance_loss * margin
+        return self.loss * (1 - margin) + self.chance_loss * margin - Estimate(self.base_rate_charge)
 
     def shrinking_share(self, cost: float) -> float:
         """The share of the score gap that shrinking scores toward the base rate removes for `cost` nats."""
@@ -66,3 +69,14 @@ class Form:
     def _shrinking_share(self, cost: float, advantage: float) -> float:
         # To second order, the cost grows with the square of the share.
         return float(np.sqrt(cost / advantage))
+
+
+def share_shrunk(scores: Floats, outcome: Ints | Floats, cost: float) -> float:
+    """How far toward the base rate these scores can be shrunk for `cost` nats."""
+
+    def loss(share: float) -> float:
+        shrunk = scoring.log_odds(scores + share * (outcome.mean() - scores))
+        return float(scoring.row_losses(shrunk, outcome).mean())
+
+    allowed = loss(0) + cost
+    return brentq(lambda share: loss(share) - allowed, 0, 1, xtol=1e-4) if loss(1) > allowed else 1.0

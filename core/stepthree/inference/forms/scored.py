@@ -1,14 +1,13 @@
 """A contested model that is known by its score for each row."""
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from stepthree.inference import scoring
 from stepthree.inference.calibration import fit_spline
 from stepthree.inference.criteria import Criteria
 from stepthree.inference.estimate import Estimate
-from stepthree.inference.forms.form import Form, Output
+from stepthree.inference.forms.form import Form, Output, share_shrunk
 from stepthree.inference.logistic import information, level_shift
 from stepthree.inference.part import Part
 from stepthree.inference.volume import Selection
@@ -62,11 +61,4 @@ class Scored(Form):
         return figures
 
     def _shrinking_share(self, cost: float, advantage: float) -> float:
-        scores, outcome = expit(self._logits), self.rows.outcome
-        allowed = self.chance_loss.value - advantage + cost
-
-        def excess(share: float) -> float:
-            shrunk = scoring.log_odds(scores + share * (outcome.mean() - scores))
-            return float(scoring.row_losses(shrunk, outcome).mean()) - allowed
-
-        return brentq(excess, 0, 1, xtol=1e-4) if excess(0) < 0 < excess(1) else float(excess(0) < 0)
+        return share_shrunk(expit(self._logits), self.rows.outcome, cost)

@@ -26,14 +26,9 @@ class Stated(Form):
         spread = np.clip((self.chance_loss.value - stated.loss) / 2, 0, rate * (1 - rate))
         thinness = sum(1 / np.mean(rows.group == code) for code in (PROTECTED, REFERENCE))
         self.score_gap = Estimate(stated.gap, outside=np.sqrt([0, spread * thinness / count]))
-
-    def allowed_loss(self) -> Estimate:
-        """Less whatever the stated rows' base rate, though within chance of ours, makes them harder by."""
-        if self._stated.base_rate is None:
-            return super().allowed_loss()
-        tested = float(self.rows.outcome.mean())
-        ours = (self.criteria.base_rate + tested) / 2 if self.rows.blocks is None else tested
-        return super().allowed_loss() - Estimate(max(entropy(self._stated.base_rate) - entropy(ours), 0))
+        if stated.base_rate is not None:
+            ours = (criteria.base_rate + rate) / 2 if rows.blocks is None else rate
+            self.base_rate_charge = max(entropy(stated.base_rate) - entropy(float(ours)), 0)
 
     def figures(self) -> dict[str, object]:
         return {"form": "stated", "rows": self._stated.rows}

@@ -1,11 +1,12 @@
-"""The main chart: the measured networks, the projected frontier, and the contested model among them."""
+"""The measured networks, the law that was fitted to them, and the contested model among them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 from stepthree.records.findings import Findings
-from stepthree.records.frontier import Curve, MeasuredCell, Projection
+from stepthree.records.frontier import MeasuredCell, Projection
+from stepthree.records.shape import Curve
 from stepthree.report.charts.marks import (
     BLUE,
     GRAY,
@@ -24,7 +25,7 @@ from stepthree.report.terms import tested_model
 
 
 def budget_view(findings: Findings, projection: Projection | None, *, networks: bool) -> Plot:
-    """The lowest loss at or under each gap. Findings are read off this view."""
+    """The lowest loss at or under each gap."""
     behind, models = _networks(findings.cells, budget=True) if networks else [], _models(findings)
     if projection is None:
         return gap_and_loss([*behind, *models])
@@ -92,6 +93,8 @@ def _delta(findings: Findings, projection: Projection) -> Iterator[Series]:
         return
     level = [allowed, allowed]
     yield Series("Loss allowed by the margin", [0, projection.gap[-1]], level, Style(ORANGE, "solid", 1))
+    if projection.anchored:
+        return
     if (delta := projection.delta) is not None and delta > 0:
         name, bar = f"δ by the fitted law: {decimal(delta)}", Style(ORANGE, "solid", 7, opacity=0.55)
         yield Series(name, [max(gap - delta, 0), gap], level, bar, callout=f"fitted δ {decimal(delta)}")

@@ -52,10 +52,23 @@ class Series:
     intervals: tuple[Span, Span] | None = None
     """Bars through a single point, along x and along y."""
     shaded_above: bool = False
+    shaded_to: Values | None = None
+    """The other edge of a band."""
     detail: str = ""
     """What tells it from others of its name, on hovering."""
     callout: str = ""
     """Written on screen beside its first point."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """Words on the chart itself, with a line to the place that they name."""
+
+    text: str
+    x: float
+    y: float
+    shift: tuple[int, int]
+    """From that place, in pixels to the right and upward."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +85,8 @@ class Plot:
     y: Axis
     series: Sequence[Series]
     """Later ones lie on top."""
+    labels: Sequence[Label] = ()
+    """With any, there is no legend."""
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,8 @@ _WIDTH = 6.5
 _HEIGHTS: dict[ChartKey, float] = {
     "rates": 2.4,
     "break-even": 2.5,
-    "frontier": 3.8,
+    "frontier": 3.6,
+    "behind": 3.8,
     "cells": 3.2,
     "backtest": 2.7,
     "resources": 2.8,
@@ -74,7 +75,7 @@ def draw_chart(findings: Findings, key: ChartKey, kind: Literal["svg", "png"]) -
         else:
             _plot(axes, chart)
         handles, names = axes.get_legend_handles_labels()
-        entries = dict(zip(names, handles, strict=True))
+        entries = {} if isinstance(chart, Plot) and chart.labels else dict(zip(names, handles, strict=True))
         if len(entries) > 1:
             figure.legend(
                 entries.values(), entries, loc="upper center", ncols=3, borderaxespad=0, labelspacing=0.3
@@ -119,6 +120,16 @@ def _plot(axes: Axes, plot: Plot) -> None:
     axes.set(xlim=plot.x.span, ylim=plot.y.span, xlabel=plot.x.title, ylabel=plot.y.title)
     for series in plot.series:
         _series(axes, series)
+    for label in plot.labels:
+        axes.annotate(
+            label.text,
+            (label.x, label.y),
+            (label.shift[0] * _POINTS_PER_PIXEL, label.shift[1] * _POINTS_PER_PIXEL),
+            textcoords="offset points",
+            ha="left" if label.shift[0] > 0 else "right",
+            va="center",
+            arrowprops={"arrowstyle": "-", "linewidth": 0.5, "relpos": (label.shift[0] < 0, 0.5)},
+        )
 
 
 def _series(axes: Axes, series: Series) -> None:
@@ -126,6 +137,8 @@ def _series(axes: Axes, series: Series) -> None:
     gray = str(style.ink.gray)
     if series.shaded_above:
         axes.fill_between(x, y, axes.get_ylim()[1], color="0.91", linewidth=0)
+    if series.shaded_to is not None:
+        axes.fill_between(x, y, np.array(series.shaded_to, dtype=float), color="0.89", linewidth=0)
     if series.intervals:
         axes.plot(series.intervals[0], y.repeat(2), "|-", color=gray, linewidth=0.7, markersize=5)
         axes.plot(x.repeat(2), series.intervals[1], "_-", color=gray, linewidth=0.7, markersize=5)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from stepthree.records.findings import Findings
 from stepthree.report.blocks import ChartKey
-from stepthree.report.charts.frontier import budget_view
+from stepthree.report.charts.anchored import behind_view, main_view
 from stepthree.report.charts.marks import (
     BLACK,
     BLUE,
@@ -49,7 +49,9 @@ def describe(findings: Findings, key: ChartKey, *, sparse: bool = False) -> Plot
         case "break-even":
             return _break_even(findings)
         case "frontier":
-            return budget_view(findings, findings.projection, networks=not sparse)
+            return main_view(findings, findings.projection, networks=not sparse)
+        case "behind":
+            return behind_view(findings, networks=not sparse)
         case "cells":
             return _cells(findings, sparse)
         case "backtest":

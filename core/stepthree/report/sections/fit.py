@@ -96,11 +96,12 @@ def _constants(fit: Fit) -> Iterator[Block]:
 
 def _backtest(backtest: Backtest) -> Iterator[Block]:
     side = "too hopeful" if backtest.error > 0 else "on the cautious side"
+    result = "passed" if backtest.error <= backtest.tolerance else "failed"
     yield (
         f"The networks trained on {count(backtest.predicted_rows)} rows were set aside, and their loss was "
         f"predicted from those trained on up to {count(backtest.fitted_rows)}. On average the prediction was "
         f"{side} by {nats(abs(backtest.error))} nats. The backtest allows it to be too hopeful by up to "
-        f"{nats(backtest.tolerance)}, and so it {'passed' if backtest.passed else 'failed'}."
+        f"{nats(backtest.tolerance)}, and so that check {result}."
     )
     yield Chart(
         "backtest",

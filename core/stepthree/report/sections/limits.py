@@ -22,7 +22,8 @@ LAW_ASSUMPTIONS = (
     "Its term for size is borrowed from studies of language models.",
     "The rows must come from the same population as the contested model's own.",
     "Its authors call the result conservative. Once the constants are fitted to data it is no longer a "
-    "bound, and can err on the hopeful side. For that reason no finding rests on the fitted curve.",
+    "bound, and can err on the hopeful side. For that reason no finding rests on the height of the fitted "
+    "curve.",
 )
 
 
@@ -43,7 +44,7 @@ def the_limits(findings: Findings) -> Iterator[Block]:
         limits.append("The search covers a few families of models. One that it did not try may do better.")
     if findings.contested_model.loss is not None:
         limits.append(
-            "The contested loss and gap are taken as stated. A comparison with them has little power, and "
+            "The contested loss and gap are taken as stated. A comparison with them has less power, and "
             "says nothing about decisions; the contested model's score for each row would mend that."
         )
     if findings.finding == "not_shown":
@@ -86,11 +87,12 @@ def _error_rates(rates: ErrorRates) -> Table:
         "The same, had the margin been just under the candidate's true cost": rates.just_outside,
         "The same, in the worst population": rates.worst_world,
         "The same, for the worst kind of contested model": rates.worst_scenario,
-        "A finding, where some model truly halves the gap within the margin": rates.power,
+        "A model passed, where some model truly halves the gap within the margin": rates.power,
         "A question about a harmless column withheld any finding": rates.needless_questions,
         "For comparison: the published scaling law alone claims an alternative where none exists": (
             rates.plain_false_findings
         ),
+        "A supported projection's lower bound is no more than the true δ": rates.bound_holds,
         "The band lies on or above the true frontier": rates.band_covers_truth,
         "The band lies on or above networks trained on eight times the rows": rates.band_covers_trained,
     }

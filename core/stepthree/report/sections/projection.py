@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from stepthree.records.alternatives import Contested
 from stepthree.records.findings import Findings
 from stepthree.records.frontier import Projection, Resources
 from stepthree.records.settings import MEASURES
+from stepthree.records.shape import Anchored
 from stepthree.records.thresholds import FARTHEST_REACH
 from stepthree.report.blocks import Block, Chart, Heading, Table
 from stepthree.report.numbers import count, decimal, nats, rough, setting, times
@@ -19,6 +21,12 @@ _DELTA_NOTE = (
 
 
 def the_projection(findings: Findings) -> Iterator[Block]:
+    if findings.projection and findings.projection.anchored and findings.contested:
+        yield from _through_the_point(
+            findings, findings.projection, findings.projection.anchored, findings.contested
+        )
+        yield from _variations(findings)
+        return
     yield (
         "The frontier is the lowest loss that a model can reach at each score gap. It is measured here for "
         "small models. A scaling law, a formula for how it falls as models and training sets grow, can then "
@@ -31,6 +39,69 @@ def the_projection(findings: Findings) -> Iterator[Block]:
     else:
         yield "Too few points lie on the measured frontiers to fit the law, so nothing is projected."
     yield from the_fit(findings)
+    yield from _variations(findings)
+
+
+def _through_the_point(
+    findings: Findings, projection: Projection, anchored: Anchored, contested: Contested
+) -> Iterator[Block]:
+    yield (
+        "The frontier is the lowest loss that a model can reach at each score gap. The contested model was "
+        "itself reached with the defendant's data and means, so the frontier at its size passes through it "
+        "or under it. Small models trained on these rows give the curve's shape. The appendix on how the "
+        "frontier was projected has the derivation, the assumptions and the backtest."
+    )
+    status = "The projection is supported. " * projection.supported
+    yield f"{status}{projection.reason} {_weight(findings)}"
+    yield " ".join(_reach(findings, projection))
+    under = ""
+    if projection.supported and not projection.is_anchored:
+        under = (
+            " The small models themselves do better than the contested one, so the frontier passes under it."
+        )
+    yield Chart(
+        "frontier",
+        f"The projected frontier{'' if projection.supported else ' (unsupported)'}",
+        "Lower and further left is better. Moving left along the curve narrows the gap, at a cost in loss. "
+        "The lower bound on δ is read where the band's cautious edge, which is dotted, meets the "
+        f"margin.{under}",
+    )
+    rows = [
+        ("Contested score gap", decimal(contested.gap)),
+        ("Contested loss", nats(contested.loss)),
+        (f"Loss allowed by the {setting(findings.margin)} margin", nats(projection.allowed_loss)),
+    ]
+    if projection.supported:
+        rows += [
+            ("δ, 97.5% lower bound", decimal(projection.delta_lower)),
+            ("δ, central estimate", decimal(projection.delta_central)),
+            ("δ, hopeful end", decimal(projection.delta_upper)),
+        ]
+    rows.append(("What merely shrinking the scores would remove", decimal(contested.shrinking_delta)))
+    yield Table(
+        "delta",
+        "δ: how much smaller the score gap could be",
+        ("Figure", "Value"),
+        rows,
+        "Shrinking all scores toward the base rate narrows the score gap and selects the same people, so "
+        "only the part of δ beyond it can bear on anyone.",
+    )
+    if anchored.measured_interval:
+        low, high = map(decimal, anchored.measured_interval)
+        verdict = (
+            "The two agree within chance."
+            if anchored.agrees
+            else "The two disagree by more than chance, so the projection can be no finding."
+        )
+        yield (
+            "Since the contested scores are known, the frontier through them was also measured, by "
+            f"corrections of growing strength. That gives a δ of {decimal(anchored.measured_delta)} (95% "
+            f"interval {low} to {high}), where the band through the contested point runs from "
+            f"{decimal(anchored.delta_lower)} to {decimal(anchored.delta_upper)}. {verdict}"
+        )
+
+
+def _variations(findings: Findings) -> Iterator[Block]:
     if findings.sensitivity:
         yield Heading("Sensitivity")
         yield _sensitivity(findings)
@@ -96,13 +167,12 @@ def _reach(findings: Findings, projection: Projection) -> Iterator[str]:
     )
     for symbol, unit, declared, size, reach in sizes:
         if declared is None:
-            yield (
-                f"{symbol} was not given, so the projection stays at the most {unit} used here, "
-                f"{count(size)}."
-            )
+            yield (f"{symbol} was not given, so it is taken to be the most {unit} used here, {count(size)}.")
         else:
             yield f"{symbol} is {count(size)} {unit}, {times(reach)} the most used here."
-    if projection.upper is not None:
+    if projection.is_anchored:
+        yield "The band needs only that the contested model is no smaller than the networks."
+    elif projection.upper is not None:
         yield (
             f"The band takes credit for at most {FARTHEST_REACH} times the rows trained on, and none for "
             "more parameters."
@@ -111,9 +181,14 @@ def _reach(findings: Findings, projection: Projection) -> Iterator[str]:
 
 
 def _sensitivity(findings: Findings) -> Table:
-    header = ("Choice", "δ, fitted law", "δ, lower bound")
+    is_anchored = findings.shape is not None
+    header = ("Choice", "δ, central estimate" if is_anchored else "δ, fitted law", "δ, lower bound")
     rows = [
-        (each.label, decimal(each.delta, missing=_NONE), decimal(each.delta_lower, missing=_NONE))
+        (
+            each.label,
+            decimal(each.delta_central if is_anchored else each.delta, missing=_NONE),
+            decimal(each.delta_lower, missing=_NONE),
+        )
         for each in findings.sensitivity
     ]
     caption, note = (
@@ -123,6 +198,9 @@ def _sensitivity(findings: Findings) -> Table:
     )
     if findings.curves is None:
         return Table("sensitivity", caption, header[:2], [row[:2] for row in rows], note)
+    if is_anchored:
+        note += " The band through the contested point does not depend on that model's size."
+        return Table("sensitivity", caption, header, rows, note)
     note += (
         " A size under every cell's has no band, and so no bound. The band does not use the seven constants, "
         "so the form of the fit leaves the bound as it is."
@@ -164,7 +242,7 @@ def _resources(findings: Findings, resources: Resources) -> Iterator[Block]:
             ("The same, by its cautious edge", cautious),
         ]
         note = (
-            "The band starts from the networks that were trained, not from the seven constants, and is read "
+            "This band starts from the networks that were trained, not from the seven constants, and is read "
             "at steps no smaller than the smallest cell. The law's figure can therefore fall outside it."
         )
     yield Table(
