@@ -31,7 +31,9 @@ class RealTable:
         return hash(self.file)
 
 
-def _roles(group: str, protected: str, reference: str, outcome: str, favorable: str, **more: object) -> Roles:
+def compared(
+    group: str, protected: str, reference: str, outcome: str, favorable: str, **more: object
+) -> Roles:
     named = {"protected": (protected,), "reference": (reference,), "favorable": (favorable,)}
     confirmed = {"features_known_at_decision": True}
     return Roles.model_validate({"group": group, "outcome": outcome} | named | confirmed | more)
@@ -39,12 +41,14 @@ def _roles(group: str, protected: str, reference: str, outcome: str, favorable: 
 
 ADULT_SCORED = RealTable(
     "adult_scored.csv",
-    _roles("sex", "Female", "Male", "income", ">50K", exclude=("race",), score="contested_score", cutoff=0.5),
+    compared(
+        "sex", "Female", "Male", "income", ">50K", exclude=("race",), score="contested_score", cutoff=0.5
+    ),
 )
-ADULT = RealTable("adult.data", _roles("10", "Female", "Male", "15", ">50K", exclude=("3", "8", "9")))
+ADULT = RealTable("adult.data", compared("10", "Female", "Male", "15", ">50K", exclude=("3", "8", "9")))
 COMPAS = RealTable(
     "compas.csv",
-    _roles(
+    compared(
         "race",
         "African-American",
         "Caucasian",
@@ -55,8 +59,8 @@ COMPAS = RealTable(
         cutoff=4,
     ),
 )
-BANK = RealTable("bank-full.csv", _roles("age", ">=40", "<40", "y", "yes", exclude=("duration",)))
-TAIWAN = RealTable("taiwan_default.xlsx", _roles("SEX", "1", "2", "default payment next month", "0"))
+BANK = RealTable("bank-full.csv", compared("age", ">=40", "<40", "y", "yes", exclude=("duration",)))
+TAIWAN = RealTable("taiwan_default.xlsx", compared("SEX", "1", "2", "default payment next month", "0"))
 
 
 def prepare_frame(frame: pl.DataFrame, settings: Settings) -> Prepared:

@@ -23,6 +23,7 @@ from benchmarks.validity.shapes.rows import Independent
 from benchmarks.validity.summary import rate, shown
 from benchmarks.validity.trial import Analysis, Record, Trial
 from benchmarks.validity.worlds import random_world
+from stepthree import ContestedModel
 from stepthree.alternatives.conditions import ConfirmingTest
 from stepthree.inference.forms import contested_on
 from stepthree.inference.measures import declared_measure
@@ -49,6 +50,8 @@ def try_table(index: int, folder: Path) -> Record:
     scenario = shape.pick([*shape.improvable[:2], *shape.optimal[2:]])
     case = Case(shape, scenario, shape.pick([1500, 3000, 6000]), SMALLEST_SWEEP)
     trial = Trial(case, named=True, folder=folder)
+    # With no size there is no projected finding, which would take the advice's place.
+    trial.settings = trial.settings.model_copy(update={"contested": ContestedModel()})
     analysis = trial.analyze(case.rows)
     findings = analysis.findings
     if findings.rows_needed is None:

@@ -12,9 +12,11 @@ from stepthree.records.findings import METHOD
 from stepthree.records.validity import ErrorRates, Rate
 
 _FOUND = pl.col("finding") != "not_shown"
+_PROJECTED = pl.col("finding") == "projected"
 _DERIVED = {
     "found": _FOUND,
-    "power": pl.when("halvable").then(_FOUND),
+    "projected": _PROJECTED,
+    "power": pl.when("halvable").then(_FOUND & ~_PROJECTED),
 }
 
 
@@ -39,7 +41,7 @@ def error_rates(trials: pl.DataFrame) -> list[ErrorRates]:
             just_outside=rate(own, "just_outside"),
             power=rate(own, "power"),
             needless_questions=rate(own, "withheld"),
-            band_covers_truth=rate(own, "covers_truth"),
+            bound_holds=rate(own, "bound_holds"),
             plain_false_findings=rate(own, "plain_false"),
         )
         for name, own in _by_design(trials).items()
@@ -114,7 +116,8 @@ def tables(trials: pl.DataFrame) -> str:
     more = {
         "Any needless question": "asked",
         "Any finding": "found",
-        "Band covers the truth": "covers_truth",
+        "Projected": "projected",
+        "Bound on δ holds": "bound_holds",
         "Published procedure false": "plain_false",
     }
     return "\n".join(

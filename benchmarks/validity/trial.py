@@ -147,9 +147,8 @@ class Trial:
     def _judge_projection(self, findings: Findings) -> Record:
         projection, delta = findings.projection, self._truth.delta(findings.margin)
         record = {}
-        if projection.upper is not None:
-            band = np.array(projection.upper, dtype=float)
-            record["covers_truth"] = not (band < np.interp(projection.gap, *self._truth.frontier)).any()
+        if projection.supported and self._fresh.pool is None:
+            record["bound_holds"] = bool((projection.delta_lower or 0) <= max(delta, 0))
         if findings.finding == "projected" and projection.delta_lower > delta:
             record |= {"false": True, "just_outside": True}
         if isinstance(self._case.shape, Independent) and findings.contested.loss < findings.chance_loss:
