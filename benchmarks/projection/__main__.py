@@ -36,7 +36,7 @@ def measure(names: list[str] | None, rounds: int, tuning: bool) -> None:
     for index in range(rounds):
         for name in names or sources:
             for key in sorted(set(product([name], sources[name].sizes, [index])) - done):
-                points = list(run_sample(name, sources[name], large(name), key[1], index, 1 if tuning else 2))
+                points = list(run_sample(name, sources[name], large(name), key[1], index, 1 if tuning else 3))
                 misleads = sources[name].stated_of is not None
                 samples.append({"table": name, "rows": key[1], "index": index, "misleads": misleads})
                 samples[-1]["points"] = points

@@ -7,7 +7,7 @@ from stepthree import ScalingLaw
 from stepthree.frontier.anchored import Anchor
 from stepthree.frontier.backtest import with_shape_checks
 from stepthree.records.frontier import Backtest
-from stepthree.records.shape import Correction, Shape, ShapeCell, Slope
+from stepthree.records.shape import Correction, Permitted, Shape, ShapeCell, Slope
 
 K, GAP, LOSS, CHANCE, ALLOWED = 0.2, 0.15, 0.45, 0.65, 0.004
 GAPS = np.linspace(0, 0.2, 2001)
@@ -30,7 +30,8 @@ def shape(relative_error=0.0, **changes):
     )
     errors = dict.fromkeys([name for name in Shape.model_fields if name.endswith(("_error", "_charge"))], 0.0)
     known = {"loss": LOSS, "natural_gap": GAP, "outcome_gap": GAP, "chance_loss": CHANCE, "cells": cells(1.4)}
-    return Shape(slope=slope, protected_behind=True, reads_barred=False, **errors | known | changes)
+    known |= {"permitted": Permitted(loss=LOSS, natural_gap=GAP, flexibility=K), "reads_barred": False}
+    return Shape(slope=slope, protected_behind=True, **errors | known | changes)
 
 
 def through(own, loss=LOSS, gap=GAP, law=None):
@@ -62,8 +63,16 @@ def test_each_error_lowers_the_bound_and_the_chart_shows_where():
 def test_a_model_that_knows_more_is_taken_to_be_stiffer_and_to_have_had_a_wider_gap():
     sharper = through(shape(outcome_gap=0.23), loss=0.35)
     assert sharper.flexibility == pytest.approx(K * (0.35 / LOSS) ** 1.5)
-    assert sharper.natural_gap == pytest.approx(GAP + 0.08 * (1 - (0.2 / 0.3) ** 2))
+    assert sharper.natural_gap == pytest.approx(GAP + 0.08 * (1 - (0.2 / 0.3) ** 6))
     assert through(shape(cells=cells(3)), loss=0.35).exponent == pytest.approx(3, abs=0.15)
+
+
+def test_barred_columns_give_no_more_flexibility_than_the_contested_gap_and_loss_account_for():
+    permitted = Permitted(loss=0.55, natural_gap=0.05, flexibility=0.02)
+    carried = 0.02 * (LOSS / 0.55) ** 1.5
+    assert through(shape(permitted=permitted)).flexibility == pytest.approx(K * carried / 0.02)
+    barred = through(shape(permitted=permitted, reads_barred=True))
+    assert barred.flexibility == pytest.approx(carried + 0.1**2 / (2 * 0.1))
 
 
 def test_the_law_bends_the_central_curve_and_the_bound_never_passes_it():

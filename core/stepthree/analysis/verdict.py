@@ -112,7 +112,7 @@ def _no_advantage(form: Form) -> Reason | None:
 
 
 def _project(review: Review, measured: Findings, form: Form, contested: Contested) -> Reason:
-    """Whether the band makes a finding. How the law was fitted plays no part."""
+    """Whether the projection makes a finding."""
     projection, gap = measured.projection, contested.gap
 
     def no(sentence: str) -> Reason:

@@ -19,6 +19,8 @@ LEAST_EXPONENT = 1.5
 """If all scores sharpen alike, the flexibility falls as about the 1.4th power of the loss."""
 _UNSURE_LOSSES = 0.02
 """Cells whose losses differ by less than this share say little of the exponent."""
+_DOUBT = 6
+"""How fast the natural gap moves to the gap in outcomes, as the contested model knows more."""
 _STEPS = 400
 _ANGLES = np.linspace(0, np.pi / 2, 7)
 _AGREED = 0.002
@@ -54,10 +56,10 @@ class Anchor:
         # A debiased model has paid for its smaller gap, so it knows more than its loss shows.
         paid = max(shape.natural_gap - gap, 0) ** 2 / (2 * max(shape.slope.flexibility, 1e-6))
         self.unpenalized_loss = max(loss - min(paid, self.advantage / 4), 1e-6)
-        self.carry = min(self.unpenalized_loss / max(shape.loss, 1e-6), 1) ** self.exponent
+        self.carry = self._carry()
         # What a larger model learns beyond the sample's may go with the group, as far as outcomes do.
         known = (shape.chance_loss - shape.loss) / max(shape.chance_loss - self.unpenalized_loss, 1e-9)
-        share = float(1 - np.clip(known, 0, 1) ** 2)
+        share = float(1 - np.clip(known, 0, 1) ** _DOUBT)
         self.natural_gap = shape.natural_gap + share * max(shape.outcome_gap - shape.natural_gap, 0)
         self.spent = self.natural_gap - gap
         more = max(shape.outcome_gap_error - shape.natural_gap_error, 0)
@@ -89,6 +91,22 @@ class Anchor:
             spent_error=self.spent_error,
         )
         return self._with_measured(anchored, gaps, allowance) if shape.corrections else anchored
+
+    def _carry(self) -> float:
+        """The share of the measured flexibility that the contested model is taken to have."""
+        shape, permitted = self._shape, self._shape.permitted
+
+        def from_loss(loss: float) -> float:
+            return float(min(self.unpenalized_loss / max(loss, 1e-6), 1) ** self.exponent)
+
+        if not shape.reads_barred:
+            return from_loss(permitted.loss)
+        # It may owe its wider gap to other columns than the barred ones. Undoing what it has learned beyond
+        # the permitted features trades that gap against that advantage, whichever columns they came from.
+        learned = max(permitted.loss - min(self.unpenalized_loss, shape.loss), 1e-6)
+        undoing = max(self._gap - permitted.natural_gap, 0) ** 2 / (2 * learned)
+        most = from_loss(permitted.loss) * permitted.flexibility + undoing
+        return min(from_loss(shape.loss), most / max(shape.slope.flexibility, 1e-9))
 
     def _center(self, slope: Slope) -> _Ray:
         """The law's curve, bent as sharply as the shape and slid to pass through the anchor."""

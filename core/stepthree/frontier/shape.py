@@ -19,7 +19,7 @@ from stepthree.inference.forms.form import share_shrunk
 from stepthree.inference.logistic import level_shift
 from stepthree.inference.part import Part
 from stepthree.records.arrays import Flags, Floats
-from stepthree.records.shape import Shape, ShapeCell
+from stepthree.records.shape import Permitted, Shape, ShapeCell
 from stepthree.records.thresholds import MOST_LINE_ROWS
 from stepthree.training.networks import TrainedCell
 
@@ -91,19 +91,18 @@ class Shaper:
         self._rows = form.rows if others is None else form.rows + others
         self._narrow = self._wide = _Model.fit(parts, self._networks, wider=False)
         if form.rows.wider_line is not None:
-            wide = _Model.fit(parts, self._networks, wider=True)
-            self._wide = max(self._narrow, wide, key=lambda model: abs(model.natural_gap().value))
+            self._wide = _Model.fit(parts, self._networks, wider=True)
+        self._natural = max((m.natural_gap() for m in (self._narrow, self._wide)), key=lambda g: abs(g.value))
         rate = form.criteria.settings.contested.base_rate if others is not None else None
         self._chance = form.chance_loss.value if rate is None else scoring.entropy(rate)
-        self._direction = 1 if self._wide.natural_gap().value >= 0 else -1
+        self._direction = 1 if self._natural.value >= 0 else -1
 
     def shape(self, is_stand_in: Flags | None) -> Shape:
         """`is_stand_in` marks the inputs that could stand in for the group, if there are any."""
         rows, outcome, error = self._rows, self._rows.outcome, self._rows.sampling.error
         gap, advantage = self._contested_gap(), self._advantage(self._wide)
         natural, in_outcomes = (
-            each * self._direction
-            for each in (self._wide.natural_gap(), rows.score_contrast.gap(outcome.astype(float)))
+            each * self._direction for each in (self._natural, rows.score_contrast.gap(outcome.astype(float)))
         )
         reads_barred = self._reads_barred(gap)
         model = self._wide if reads_barred else self._narrow
@@ -117,6 +116,11 @@ class Shaper:
         return Shape(
             slope=corrector.slope(self._direction),
             plain_slope=plain_slope,
+            permitted=Permitted(
+                loss=self._chance - self._advantage(self._narrow).value,
+                natural_gap=self._direction * self._narrow.natural_gap().value,
+                flexibility=self._narrow.parts[0].slope(self._direction).flexibility,
+            ),
             loss=self._chance - advantage.value,
             loss_error=error(advantage - contested_advantage),
             natural_gap=natural.value,

@@ -39,14 +39,23 @@ class Correction(Record):
     loss_error: float
 
 
+class Permitted(Record):
+    """The sample's model as it is with the permitted features alone."""
+
+    loss: float
+    natural_gap: float
+    flexibility: float
+
+
 class Shape(Record):
     """All that the anchored frontier is computed from, so that it can be redrawn for any margin."""
 
     slope: Slope
     plain_slope: Slope | None = None
     """The same without the features that could stand in for the group, if there are any."""
+    permitted: Permitted
     loss: float
-    """That of the sample's model, moved to the contested point's base rate."""
+    """That of the sample's model with any barred columns. Both are moved to the contested base rate."""
     loss_error: float
     """This and the next two errors are those of the distance from the contested point."""
     natural_gap: float
@@ -63,7 +72,10 @@ class Shape(Record):
     """At the contested point's base rate."""
     protected_behind: bool
     reads_barred: bool
-    """Whether the contested gap shows that its model reads columns that no candidate may."""
+    """Whether the contested gap shows that its model reads columns that no candidate may.
+
+    The slope is then that of the model with those columns, and otherwise that of the one without.
+    """
     cells: tuple[ShapeCell, ...]
     corrections: tuple[Correction, ...] = ()
     """The frontier as measured through the contested point, where its scores are known."""
