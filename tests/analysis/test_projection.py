@@ -18,7 +18,11 @@ def population(rows, seed=0, overlap=0.6):
 
 
 def sample(rows=8000, **changes):
-    x, favorable, protected, random = population(rows, 1, **changes)
+    return as_rows(*population(rows, 1, **changes))
+
+
+def as_rows(x, favorable, protected, random):
+    rows = len(favorable)
     columns = {f"x{place}": values.round(3) for place, values in enumerate(x)}
     return pl.DataFrame(columns).with_columns(
         group=np.where(random.random(rows) < protected, "b", "a"),
@@ -26,9 +30,9 @@ def sample(rows=8000, **changes):
     )
 
 
-def stated(penalty=0.0):
+def stated(penalty=0.0, chances=None):
     """The best model at this penalty as a stated point, and its true δ at a margin of 0.02."""
-    _, favorable, protected, _ = population(100_000)
+    favorable, protected = chances or population(100_000)[1:3]
     weight = gap_weight(protected)
     scores = tilt(favorable, penalty * weight)
     loss, gap = expected_loss(favorable, scores), float(np.mean(weight * scores))
@@ -51,6 +55,35 @@ def test_a_point_of_other_people_fails_the_backtest(run):
     assert [check.name for check in findings.backtest.checks if not check.passed] == ["gap"]
     assert "may be of other people" in findings.reason
     assert findings.projection.anchored.delta_lower > (findings.projection.delta_lower or 0)
+
+
+def with_hidden_score(rows, seed, tells, predicts):
+    """Chances that depend on a bureau score, and a table that lacks it."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(4, rows))
+    favorable, protected = expit(np.dot(predicts, x)), expit(-np.dot(tells, x))
+    return as_rows(x[:3], favorable, protected, random), favorable, protected
+
+
+def test_a_barred_column_that_tells_the_group_is_not_taken_for_the_contested_models_input(run):
+    world = {"tells": [0.3, 0, 0.3, 1.2], "predicts": [1.3, 1, 0, 0.8]}
+    point, delta = stated(chances=with_hidden_score(100_000, 0, **world)[1:])
+    frame = with_hidden_score(8000, 1, **world)[0]
+    alike = (frame["group"] == "b") == (np.random.default_rng(3).random(8000) < 0.95)
+    findings = run(
+        frame.with_columns(ethnicity=np.where(alike, "Hispanic", "Other")), STATED, contested=point
+    )
+    assert findings.shape.reads_barred
+    assert findings.projection.anchored.flexibility < findings.shape.slope.flexibility / 2
+    assert 0 < findings.projection.delta_lower < delta
+
+
+def test_a_debiased_model_with_an_input_that_the_sample_lacks_is_not_taken_for_a_plain_one(run):
+    world = {"tells": [0.3, 0, 1.5, 1.3], "predicts": [1.6, 1, 0, 0.7]}
+    point, delta = stated(0.3, with_hidden_score(100_000, 0, **world)[1:])
+    findings = run(with_hidden_score(16_000, 2, **world)[0], STATED, contested=point)
+    assert findings.shape.natural_gap < point["gap"] < findings.projection.anchored.natural_gap
+    assert 0 < findings.projection.delta_lower < delta
 
 
 def test_a_projection_that_rests_on_a_stand_in_says_so(run):

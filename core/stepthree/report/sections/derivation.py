@@ -20,17 +20,18 @@ _DERIVATION = (
     "loss a that the margin allows gives δ = √(t² + 2Ka) − t. The band follows the exact path of the "
     "corrections, of which this is the approximation for small steps.",
     "K and G are measured with the sample's model: the networks that were trained on the most rows, "
-    "blended with linear models. Every figure is taken on rows that the model in question was not trained "
-    "on. Both are then carried from that model's loss to the contested one. A surer model has fewer people "
-    "in doubt, so K is lowered, at least as fast as it fell from the smaller networks to the larger. What "
-    "a better model learns may go with the group, so G is raised toward the gap in the outcomes "
-    "themselves, the more so the more the contested model knows. Nobody's word is taken that the contested "
-    "model was not debiased.",
+    "blended with linear models. They are measured on rows that those models were not trained on; only the "
+    "few weights of the blend come from the same rows. Both are then carried from that model's loss to the "
+    "contested one. A surer model has fewer people in doubt, so K is lowered as the loss to the power 1.5, "
+    "or to a higher power where it plainly fell faster from the smaller networks to the larger. What a "
+    "better model learns may go with the group, so G is raised toward the gap in the outcomes themselves, "
+    "the more so the more the contested model knows. Nobody's word is taken that the contested model was "
+    "not debiased.",
     "The central curve is the fitted law's, bent to the carried K and slid so that it passes through the "
     "contested point at t. The lower bound is the least δ that results when K and t together are wrong by "
     "1.96 standard errors, the error of the contested figures included. It never exceeds the central "
     "estimate. Where the small networks themselves beat the contested model, their own band gives the bound "
-    "if it is the larger.",
+    "if it is the larger. Each band is built to be wrong at most 2.5% of the time.",
 )
 _ASSUMPTIONS = (
     "These rows are a random sample of the people on whom the contested loss and score gap were measured.",
@@ -54,6 +55,7 @@ def the_derivation(findings: Findings, shape: Shape, anchored: Anchored) -> Iter
     yield from _DERIVATION
     rows = [
         ("Loss of the sample's model", nats(shape.loss)),
+        ("The same, with the permitted features alone", nats(shape.permitted.loss)),
         ("K, as measured", decimal(shape.slope.flexibility)),
         ("The power of the loss by which K was carried", decimal(anchored.exponent, 2)),
         ("K, as carried", decimal(anchored.flexibility)),
@@ -71,7 +73,8 @@ def the_derivation(findings: Findings, shape: Shape, anchored: Anchored) -> Iter
             "The contested gap is wider than the permitted features explain. The sample's model therefore "
             "also reads the columns that were left out as protected or under question, as the contested "
             "model seems to. A correction reads none of them, but it reads the contested score, and "
-            "inherits whatever that score reflects."
+            "inherits whatever that score reflects. K is held to what undoing the contested model's "
+            "further advantage would give, whichever columns that came from."
         )
     yield Heading("What the projection assumes")
     yield Bullets(_ASSUMPTIONS)

@@ -84,7 +84,7 @@ def _through_the_point(
         ("Figure", "Value"),
         rows,
         "Shrinking all scores toward the base rate narrows the score gap and selects the same people, so "
-        "only the part of δ beyond it can bear on anyone.",
+        "at most the part of δ beyond it can bear on anyone. Even that may leave every decision as it was.",
     )
     if anchored.measured_interval:
         low, high = map(decimal, anchored.measured_interval)
@@ -171,7 +171,10 @@ def _reach(findings: Findings, projection: Projection) -> Iterator[str]:
         else:
             yield f"{symbol} is {count(size)} {unit}, {times(reach)} the most used here."
     if projection.is_anchored:
-        yield "The band needs only that the contested model is no smaller than the networks."
+        yield (
+            "The band takes no credit for that size, and needs only that it is no less than the smallest "
+            "networks', since the defendant had these rows too."
+        )
     elif projection.upper is not None:
         yield (
             f"The band takes credit for at most {FARTHEST_REACH} times the rows trained on, and none for "
@@ -199,7 +202,7 @@ def _sensitivity(findings: Findings) -> Table:
     if findings.curves is None:
         return Table("sensitivity", caption, header[:2], [row[:2] for row in rows], note)
     if is_anchored:
-        note += " The band through the contested point does not depend on that model's size."
+        note += " A size under every cell's has no band, and so no bound."
         return Table("sensitivity", caption, header, rows, note)
     note += (
         " A size under every cell's has no band, and so no bound. The band does not use the seven constants, "
