@@ -41,10 +41,10 @@ def stated(penalty=0.0, chances=None):
     return {"loss": loss, "gap": gap, "rows": 100_000, "base_rate": 0.5}, gap - gaps[within][0]
 
 
-@pytest.mark.parametrize(("penalty", "least", "finding"), [(0, 0.4, "projected"), (0.5, 0.6, "not_shown")])
+@pytest.mark.parametrize(("penalty", "least", "finding"), [(0, 0.5, "projected"), (0.5, 0.6, "not_shown")])
 def test_the_bound_recovers_much_of_the_true_delta_and_no_more(run, penalty, least, finding):
     point, delta = stated(penalty)
-    findings = run(sample(), STATED, contested=point)
+    findings = run(sample(30_000), STATED, contested=point)
     assert least * delta < findings.projection.delta_lower <= delta
     assert (findings.finding, findings.projection.is_anchored) == (finding, True)
 

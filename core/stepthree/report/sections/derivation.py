@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stepthree.records.findings import Findings
 from stepthree.records.shape import Anchored, BacktestCheck, Shape
-from stepthree.report.blocks import Block, Bullets, Chart, Heading, Table
+from stepthree.report.blocks import Block, Bullets, Cell, Chart, Heading, Table
 from stepthree.report.numbers import decimal, nats
 from stepthree.report.sections.fit import the_fit
 
@@ -98,7 +98,7 @@ def the_derivation(findings: Findings, shape: Shape, anchored: Anchored) -> Iter
         )
 
 
-def _check(check: BacktestCheck) -> tuple[str, ...]:
+def _check(check: BacktestCheck) -> tuple[Cell, ...]:
     what, side = _CHECKS[check.name]
     result = "Passed" if check.passed else "Failed"
     return (
