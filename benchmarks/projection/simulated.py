@@ -29,6 +29,8 @@ class Population:
     share: float = 0.3
     sharp: float = 0.0
     """The weight of a rule that is slow to learn, and holds just where the features tell the group."""
+    crossed: bool = False
+    """Whether that rule is of a product, which takes far more rows to learn."""
 
     def draw(self, rows: int) -> pl.DataFrame:
         return self.draw_with_chances(rows)[0]
@@ -44,7 +46,8 @@ class Population:
         logits = self.signal * merit
         if self.sharp:
             leaning = self.telling * np.array([1, -1, 1, -1] + [0] * 8)[kinds[2]]
-            logits = np.where(leaning != 0, self.sharp * (amounts[0] - 0.25 * np.sign(leaning)), logits)
+            rule = amounts[0] * (amounts[1] if self.crossed else 1) - 0.25 * np.sign(leaning)
+            logits = np.where(leaning != 0, self.sharp * rule, logits)
         resemblance = expit(leaning + level_shift(leaning, self.share))
         protected = random.random(rows) < resemblance
         logits = logits - self.direct * protected

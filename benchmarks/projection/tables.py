@@ -114,6 +114,7 @@ def _misleading(seed: int) -> dict[str, Source]:
             Population(seed, telling=0.4, overlap=0.9), Population(seed, telling=2.5, overlap=0.4)
         ),
         "A shape that changes with size": world(sharp, sharp, 8000, 16_000),
+        "A shape that changes only at large sizes": world(*[replace(sharp, crossed=True)] * 2, 8000, 16_000),
     }
 
 
