@@ -45,7 +45,7 @@ def passes_at_measured_effect(analysis: Analysis, growth: float, random: np.rand
 
 
 def try_table(index: int, folder: Path) -> Record:
-    random = np.random.default_rng([2, index])
+    random = np.random.default_rng([5, index])
     shape = Independent(random_world(random), "plain", 0, random)
     scenario = shape.pick([*shape.improvable[:2], *shape.optimal[2:]])
     case = Case(shape, scenario, shape.pick([1500, 3000, 6000]), SMALLEST_SWEEP)

@@ -10,7 +10,8 @@ from stepthree.alternatives.testing import Tested
 from stepthree.analysis.planner import MOST_TEST_ROWS
 from stepthree.inference.estimate import Estimate, Z
 
-_POWER = 0.8
+_POWER = 0.85
+"""Aimed at, so that 80% is reached: the first-order errors used here overstate it by a few points."""
 
 
 def rows_needed(tested: Tested | None, rows: int, least_growth: float = 1.0) -> int | None:
