@@ -22,7 +22,7 @@ class RealTable:
     file: str
     roles: Roles
 
-    @cache  # noqa: B019 - there are five of them, and they live as long as the process
+    @cache  # noqa: B019 - there are four of them, and they live as long as the process
     def frame(self) -> pl.DataFrame:
         table = read_table(DATA / self.file)
         return pl.DataFrame({name: table.column(name).cells for name in table.names})
@@ -45,7 +45,6 @@ ADULT_SCORED = RealTable(
         "sex", "Female", "Male", "income", ">50K", exclude=("race",), score="contested_score", cutoff=0.5
     ),
 )
-ADULT = RealTable("adult.data", compared("10", "Female", "Male", "15", ">50K", exclude=("3", "8", "9")))
 COMPAS = RealTable(
     "compas.csv",
     compared(
