@@ -31,7 +31,7 @@ def shape(relative_error=0.0, **changes):
     errors = dict.fromkeys([name for name in Shape.model_fields if name.endswith(("_error", "_charge"))], 0.0)
     known = {"loss": LOSS, "natural_gap": GAP, "outcome_gap": GAP, "chance_loss": CHANCE, "cells": cells(1.4)}
     known |= {"permitted": Permitted(loss=LOSS, natural_gap=GAP, flexibility=K), "reads_barred": False}
-    return Shape(slope=slope, protected_behind=True, **errors | known | changes)
+    return Shape(slope=slope, **errors | known | changes)
 
 
 def through(own, loss=LOSS, gap=GAP, law=None):

@@ -6,9 +6,10 @@ from scipy.special import expit
 from stepthree.alternatives import boosting
 from stepthree.alternatives.choice import Search
 from stepthree.inference import scoring
+from stepthree.inference.contrast import expected_weights
 from stepthree.inference.logistic import fit_linear, fit_logistic, level_shift, linear_logits
 from stepthree.inference.luck import level_offsets
-from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags, Floats, Ints
+from stepthree.records.arrays import OTHER, PROTECTED, Flags, Floats, Ints
 
 _SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 
@@ -36,7 +37,7 @@ def estimate_gap_weights(search: Search, inputs: Floats) -> tuple[Floats, float]
     training, compared = np.arange(len(group)) < len(search.training), group != OTHER
     held_out, labels = compared & ~training, (group == PROTECTED).astype(np.int8)
     protected = expit(_fit(search, inputs, labels, compared, None, [] if pool is None else [pool]))
-    weights = (1 - protected) / np.mean(group == REFERENCE) - protected / np.mean(group == PROTECTED)
+    weights = expected_weights(protected, group)
     if not compared.all():
         weights *= expit(
             linear_logits(fit_linear(inputs[training], compared[training].astype(np.int8)), inputs)

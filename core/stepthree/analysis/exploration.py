@@ -24,8 +24,9 @@ def explore(findings: Findings, what_if: WhatIf) -> Exploration:
     tested, projection = findings.alternative, frontier.project(target)
     if findings.method < METHOD:
         # Nothing is computed by an earlier method again, so the stored law answers alone.
-        unbounded = dict.fromkeys(("upper", "upper_paired", "measured", "delta_lower", "delta_upper"))
-        unbounded["delta_central"] = None
+        unbounded = dict.fromkeys(
+            ("upper", "upper_paired", "measured", "delta_lower", "delta_central", "delta_upper")
+        )
         reason = "This analysis was made by an earlier method, so the stored law answers, with no bound."
         projection = projection.model_copy(update=unbounded | {"supported": False, "reason": reason})
     within = None
@@ -42,12 +43,12 @@ def explore(findings: Findings, what_if: WhatIf) -> Exploration:
 
 def projected_figures(findings: Findings, points: Points, vertices: Ints) -> dict[str, object]:
     """The `resources`, `projection` and `sensitivity` that follow from the fit and the contested point."""
-    fit, size = findings.fit, findings.contested_model
+    fit = findings.fit
     if fit is None:
         return {}
     frontier, target = _aim(findings, fit, WhatIf())
     figures: dict[str, object] = {"resources": frontier.resources(target)}
-    is_sized = size.parameters is not None or size.training_rows is not None
+    is_sized = findings.contested_model.is_sized
     if is_sized or findings.shape is not None:
         figures["projection"] = frontier.project(target)
         if target.loss is not None:

@@ -10,10 +10,11 @@ from scipy.special import expit
 from stepthree.features.choice import model_cells
 from stepthree.features.encoding import encode, fit_encoder
 from stepthree.features.reduction import is_reduced
+from stepthree.inference.contrast import expected_weights
 from stepthree.inference.logistic import fit_linear, linear_logits
 from stepthree.inference.part import Part
 from stepthree.reading.spelling import frame_name
-from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags, Floats, Ints
+from stepthree.records.arrays import OTHER, PROTECTED, Flags, Floats, Ints
 from stepthree.records.thresholds import LINE_FOLDS, MOST_LINE_ROWS
 from stepthree.sample.rows import Sample
 
@@ -26,14 +27,14 @@ def with_lines(
     fold = np.cumsum(np.diff(rows.person, prepend=-1) != 0) % LINE_FOLDS
     lines: dict[str, Any] = {
         "outcome_line": _cross_fit(rows.features, rows.outcome, fold),
-        "weight_line": _expected_weights(rows.features, rows.group, fold),
+        "weight_line": _weight_line(rows.features, rows.group, fold),
     }
     if (barred := _barred(sample)).width:
         encoder = fit_encoder(barred[drawn["training"]], people=parts["training"].person)
         more = encode(encoder, barred[np.concatenate([*drawn.values()])])
         lines["wider_line"] = _cross_fit(np.hstack([rows.features, more]), rows.outcome, fold)
     if is_stand_in.any():
-        lines["plain_weight_line"] = _expected_weights(rows.features * ~is_stand_in, rows.group, fold)
+        lines["plain_weight_line"] = _weight_line(rows.features * ~is_stand_in, rows.group, fold)
     ends = np.cumsum([len(part) for part in parts.values()])
     return {
         name: replace(part, **{key: line[end - len(part) : end] for key, line in lines.items()})
@@ -52,10 +53,10 @@ def _barred(sample: Sample) -> pl.DataFrame:
     return pl.DataFrame([column for column in cells if not is_reduced(column)])
 
 
-def _expected_weights(features: Floats, group: Ints, fold: Ints) -> Floats:
+def _weight_line(features: Floats, group: Ints, fold: Ints) -> Floats:
     compared = group != OTHER
     protected = expit(_cross_fit(features, group == PROTECTED, fold, compared))
-    weights: Floats = (1 - protected) / np.mean(group == REFERENCE) - protected / np.mean(group == PROTECTED)
+    weights = expected_weights(protected, group)
     return weights if compared.all() else weights * expit(_cross_fit(features, compared, fold))
 
 

@@ -40,7 +40,7 @@ class Sweep:
         if contested is not None and contested.loss is not None and contested.gap is not None:
             logits = [tested.row_logit for tested in self._measurement.tested]
             shaper = _shaper(prepared, self._cells, logits, form)
-            shape = shaper.shape(prepared.is_stand_in if prepared.is_stand_in.any() else None)
+            shape = shaper.shape(prepared.is_stand_in)
             backtest = backtest and with_shape_checks(backtest, shape, contested.loss, contested.gap)
             if not shape.corrections:
                 contested = contested.model_copy(update={"shrinking_delta": shaper.shrinking_delta()})

@@ -168,8 +168,7 @@ def _warnings(settings: Settings, split: Split, grid: Grid, work: float) -> list
             settings.unseen_odds is not None and bool(grid.cells)
         ),
         "Without the contested model's parameters or training rows, a projection can be no finding.": (
-            (contested.parameters, contested.training_rows, contested.loss) == (None,) * 3
-            and bool(grid.cells)
+            not contested.is_sized and contested.loss is None and bool(grid.cells)
         ),
         f"The smallest sweep takes about {work:.1f} seconds of one core, which is over the time budget.": (
             settings.time_budget is not None and work > settings.time_budget

@@ -122,8 +122,7 @@ def _project(review: Review, measured: Findings, form: Form, contested: Conteste
         return no("A projection can be a finding only with loss as the measure.")
     if projection is None or measured.curves is None:
         return no("Too few networks lie on the measured frontiers for the law to be fitted.")
-    size = review.settings.contested
-    is_sized = size.parameters is not None or size.training_rows is not None
+    is_sized = review.settings.contested.is_sized
     if contested.form == "score" and not is_sized:
         # It would speak only of corrections no larger than those that the search has just tried.
         return no("With scores for each row, a projection is a finding only at a given size of the model.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.frontier.band import Edge
+from stepthree.frontier.band import Edge, as_curve
 from stepthree.inference.estimate import Z
 from stepthree.records.arrays import Floats
 from stepthree.records.law import ScalingLaw
@@ -68,8 +68,9 @@ class Anchor:
     def frontier(self, gaps: Floats, allowance: float) -> Anchored:
         """`allowance` is the margin in nats."""
         shape, falls = self._shape, self._gap - gaps
-        center = self._center(shape.slope)
         cautious = self._cautious(shape.slope)
+        center = cautious[0]
+        delta = min(center.delta(allowance), self._gap)
         spent = shape.natural_gap - self._gap - Z * shape.natural_gap_error
         hopeful = self._ray(shape.slope, (1 + Z * shape.slope.relative_error) ** 2, spent)
         lower, upper = self._bound(cautious, allowance), min(hopeful.delta(allowance), self._gap)
@@ -80,9 +81,9 @@ class Anchor:
                 np.max([ray.at(falls) for ray in cautious], axis=0).clip(min=0) / max(self._sure, 1e-9)
             ),
             lower=self._curve(np.minimum(hopeful.at(falls), center.at(falls))),
-            delta=min(center.delta(allowance), self._gap),
+            delta=delta,
             delta_lower=lower,
-            delta_upper=max(upper, min(center.delta(allowance), self._gap)),
+            delta_upper=max(upper, delta),
             plain_delta_lower=plain and min(self._bound(self._cautious(plain), allowance), lower),
             flexibility=self.carry * shape.slope.flexibility,
             exponent=self.exponent,
@@ -119,7 +120,7 @@ class Anchor:
         return _Ray(falls - spent, costs - np.interp(spent, falls, costs))
 
     def _cautious(self, slope: Slope) -> list[_Ray]:
-        """The two errors are independent, so z of them in all is shared between the two in every way."""
+        """The center, then every way of sharing z errors between the two, which are independent."""
         return [self._center(slope)] + [
             self._ray(
                 slope,
@@ -154,10 +155,9 @@ class Anchor:
         low, middle, high = (
             float(np.clip(edge.delta(loss[0] + allowance, gap[0]) or 0, 0, self._gap)) for edge in edges
         )
-        measured = edges[1].at(gaps)
         return anchored.model_copy(
             update={
-                "measured": tuple(value if np.isfinite(value) else None for value in measured.tolist()),
+                "measured": as_curve(edges[1].at(gaps)),
                 "measured_delta": middle,
                 "measured_interval": (low, high),
                 "agrees": low - _AGREED <= anchored.delta_upper and anchored.delta_lower <= high + _AGREED,

@@ -14,6 +14,7 @@ from stepthree.inference.estimate import Z
 from stepthree.records.arrays import Floats
 from stepthree.records.frontier import Backtest, CellCurve, Curves
 from stepthree.records.law import first_gap_within
+from stepthree.records.shape import Curve
 from stepthree.records.thresholds import FARTHEST_REACH
 
 _FAILURES = {
@@ -44,6 +45,10 @@ class Edge:
     def delta(self, loss: float, gap: float) -> float | None:
         least = first_gap_within(self.gap, self.loss, loss)
         return None if least is None else gap - least
+
+
+def as_curve(losses: Floats) -> Curve:
+    return tuple(loss if np.isfinite(loss) else None for loss in losses.tolist())
 
 
 class Band:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stepthree.frontier.anchored import Anchor
-from stepthree.frontier.band import Band
+from stepthree.frontier.band import Band, as_curve
 from stepthree.records.arrays import Floats
 from stepthree.records.frontier import (
     Backtest,
@@ -87,8 +87,8 @@ class Frontier:
                 "parameters_reach": target.parameters / self.largest[0],
                 "rows_reach": target.rows / self.largest[1],
                 "gap": tuple(gaps),
-                "loss": _curve(self.law.budget_loss(gaps, *size)),
-                "exact_loss": _curve(self.law.loss(gaps, *size)),
+                "loss": as_curve(self.law.budget_loss(gaps, *size)),
+                "exact_loss": as_curve(self.law.loss(gaps, *size)),
                 "allowed_loss": allowed,
             }
         )
@@ -96,8 +96,8 @@ class Frontier:
 
     def _banded(self, band: Band, target: Target, gaps: Floats) -> dict[str, Curve | float | None]:
         figures: dict[str, Curve | float | None] = {
-            "measured": _curve(band.measured().at(gaps)),
-            "upper": _curve(band.upper(paired=False).at(gaps)),
+            "measured": as_curve(band.measured().at(gaps)),
+            "upper": as_curve(band.upper(paired=False).at(gaps)),
         }
         if target.allowed_loss is None or target.gap is None:
             return figures
@@ -105,7 +105,7 @@ class Frontier:
         allowed = target.allowed_loss - (self.shape.base_rate_charge if self.shape else 0)
         by_law = self.law.delta(target.allowed_loss, gap, target.parameters, target.rows)
         return figures | {
-            "upper_paired": _curve(upper.at(gaps)),
+            "upper_paired": as_curve(upper.at(gaps)),
             "delta_lower": upper.delta(allowed, gap) if self.spends_credit else None,
             "delta_central": band.center().delta(allowed, gap) if self.spends_credit else None,
             "delta_upper": _most(band.lower(paired=True).delta(allowed, gap), by_law),
@@ -197,10 +197,6 @@ def _most(*deltas: float | None) -> float | None:
 
 def _around(size: int) -> list[int]:
     return sorted({max(round(size * factor), 1) for factor in (0.1, 0.5, 2, 10)} - {size})
-
-
-def _curve(losses: Floats) -> Curve:
-    return tuple(loss if np.isfinite(loss) else None for loss in losses.tolist())
 
 
 def _reason(objection: str | None, banded: bool) -> str:

@@ -97,8 +97,8 @@ class Shaper:
         self._chance = form.chance_loss.value if rate is None else scoring.entropy(rate)
         self._direction = 1 if self._natural.value >= 0 else -1
 
-    def shape(self, is_stand_in: Flags | None) -> Shape:
-        """`is_stand_in` marks the inputs that could stand in for the group, if there are any."""
+    def shape(self, is_stand_in: Flags) -> Shape:
+        """`is_stand_in` marks the inputs that could stand in for the group."""
         rows, outcome, error = self._rows, self._rows.outcome, self._rows.sampling.error
         gap, advantage = self._contested_gap(), self._advantage(self._wide)
         natural, in_outcomes = (
@@ -107,19 +107,20 @@ class Shaper:
         reads_barred = self._reads_barred(gap)
         model = self._wide if reads_barred else self._narrow
         corrector, plain_slope = model.parts[0], None
-        if is_stand_in is not None:
+        if is_stand_in.any():
             hints = [corrector.rows.line("plain_weight"), self._held_still(is_stand_in).lowered]
             plain_slope = replace(corrector, hints=hints).slope(self._direction)
+        permitted = self._narrow.parts[0].slope(self._direction)
         known = self._form.output.logits
         own = None if known is None else Corrector(rows, known, [*corrector.hints[:2], self._narrow.logits])
         contested_advantage = (self._form.chance_loss if own else Estimate(self._chance)) - self._loss
         return Shape(
-            slope=corrector.slope(self._direction),
+            slope=corrector.slope(self._direction) if reads_barred else permitted,
             plain_slope=plain_slope,
             permitted=Permitted(
                 loss=self._chance - self._advantage(self._narrow).value,
                 natural_gap=self._direction * self._narrow.natural_gap().value,
-                flexibility=self._narrow.parts[0].slope(self._direction).flexibility,
+                flexibility=permitted.flexibility,
             ),
             loss=self._chance - advantage.value,
             loss_error=error(advantage - contested_advantage),
@@ -131,7 +132,6 @@ class Shaper:
             contested_loss_error=error(contested_advantage),
             base_rate_charge=self._form.base_rate_charge,
             chance_loss=self._chance,
-            protected_behind=self._direction > 0,
             reads_barred=reads_barred,
             cells=tuple(map(self._cell, self._cells, self._logits)),
             corrections=own.corrections() if own else (),

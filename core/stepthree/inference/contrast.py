@@ -7,6 +7,12 @@ from stepthree.inference.estimate import Estimate
 from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
 
 
+def expected_weights(protected: Floats, group: Ints) -> Floats:
+    """The weight in the gap that a compared row is expected to have, given its chance of being protected."""
+    weights: Floats = (1 - protected) / np.mean(group == REFERENCE) - protected / np.mean(group == PROTECTED)
+    return weights
+
+
 class Contrast:
     """`weights` are such that mean(weights·f) is the reference group's mean of f less the protected group's.
 

@@ -45,6 +45,10 @@ class ContestedModel(Record):
     ] = Field(None, gt=0, lt=1)
     """The share of favorable outcomes in those rows."""
 
+    @property
+    def is_sized(self) -> bool:
+        return self.parameters is not None or self.training_rows is not None
+
     @model_validator(mode="after")
     def _stated_together(self) -> Self:
         if (self.loss is None) != (self.gap is None):

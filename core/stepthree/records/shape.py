@@ -70,7 +70,6 @@ class Shape(Record):
     """How much harder a stated point's rows are than these, by their base rates."""
     chance_loss: float
     """At the contested point's base rate."""
-    protected_behind: bool
     reads_barred: bool
     """Whether the contested gap shows that its model reads columns that no candidate may.
 

@@ -38,16 +38,16 @@ def main_view(findings: Findings, projection: Projection | None, *, networks: bo
     gaps, losses = np.array(projection.gap), np.array(center.y, dtype=float)
     right, top = min(1.15 * max(gap, 0.01), gaps[-1]), allowed + 3 * step
     bottom = min(loss - 1.2 * step, float(np.interp(gap, gaps, losses)) - step)
-    level = max(min(allowed + 1.5 * step, losses[0]), losses.min())
+    labelled = np.argmax(losses <= max(min(allowed + 1.5 * step, losses[0]), losses.min()))
     series = [band, center, Series("Margin", [0, right], [allowed] * 2, Style(ORANGE, "solid", 1))]
     labels = [
         Label("Contested model", gap, loss, (-24, -38)),
         Label("Most loss that the margin allows", 0.03 * right, allowed, (8, -22)),
         Label(
             f"{FRONTIER}, with its band" if projection.supported else f"{FRONTIER} (not supported)",
-            float(gaps[np.argmax(losses <= level)]),
-            float(losses[np.argmax(losses <= level)]),
-            (-40, -14) if gaps[np.argmax(losses <= level)] > 0.45 * right else (60, 34),
+            float(gaps[labelled]),
+            float(losses[labelled]),
+            (-40, -14) if gaps[labelled] > 0.45 * right else (60, 34),
         ),
     ]
     if delta > 0:

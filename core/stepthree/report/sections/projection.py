@@ -201,13 +201,11 @@ def _sensitivity(findings: Findings) -> Table:
     )
     if findings.curves is None:
         return Table("sensitivity", caption, header[:2], [row[:2] for row in rows], note)
-    if is_anchored:
-        note += " A size under every cell's has no band, and so no bound."
-        return Table("sensitivity", caption, header, rows, note)
-    note += (
-        " A size under every cell's has no band, and so no bound. The band does not use the seven constants, "
-        "so the form of the fit leaves the bound as it is."
-    )
+    note += " A size under every cell's has no band, and so no bound."
+    if not is_anchored:
+        note += (
+            " The band does not use the seven constants, so the form of the fit leaves the bound as it is."
+        )
     return Table("sensitivity", caption, header, rows, note)
 
 
