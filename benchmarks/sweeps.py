@@ -17,7 +17,7 @@ class Units:
 
     @classmethod
     def train(cls, search: Search, units: Sequence[Unit]) -> "Units":
-        # Units measure their networks on test rows for display. The benchmarks measure them afresh.
+        # The shape is measured afresh on the test rows. The law is fitted to these few, so it is noisier.
         trained = [train_unit(search, search.validation[:256], unit) for unit in units]
         return cls([result for result, _ in trained], {result.unit.key: file for result, file in trained})
 
