@@ -3,7 +3,7 @@ RUN python -m venv /opt/stepthree
 WORKDIR /source
 COPY . .
 # One image serves both CPUs and NVIDIA GPUs, since torch brings its CUDA libraries with it.
-RUN /opt/stepthree/bin/pip install --no-cache-dir --constraint requirements.lock .
+RUN /opt/stepthree/bin/pip install --no-cache-dir --constraint requirements.lock '.[census]'
 
 FROM python:3.11-slim
 # The fonts let a report print names in any script. LightGBM needs libgomp.

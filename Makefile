@@ -34,9 +34,9 @@ $(BIN)/python:
 
 .venv/runs: pyproject.toml requirements.lock | $(BIN)/python
 	@echo "Installing into .venv. The first time, this takes a few minutes."
-	$(INSTALL) .
+	$(INSTALL) '.[census]'
 	@touch $@
 
 .venv/tests: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) '.[dev,text]'
+	$(INSTALL) '.[census,dev,text]'
 	@touch $@ .venv/runs
