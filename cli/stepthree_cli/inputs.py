@@ -133,6 +133,9 @@ def _command_inputs(
         Values,
         _role("VALUE", "The decision that means rejected; any other is then left out. May be (blank)."),
     ] = None,
+    candidate_score: Annotated[
+        Values, _role("COL", "Scores made elsewhere, to be tested in place of the search. Repeatable.")
+    ] = None,
     person: Annotated[str | None, _role("COL", "The column that identifies a person.", "--id")] = None,
     pool: Annotated[Values, _role("COL", "People competed only within its values. Repeat to cross.")] = None,
     cluster: Annotated[str | None, _role("COL", "The branch, manager or store of each row.")] = None,
@@ -181,6 +184,7 @@ def _command_inputs(
         decision=decision,
         selected=tuple(selected or ()),
         not_selected=tuple(not_selected or ()),
+        candidate_score=tuple(candidate_score or ()),
         features=_names(features),
         exclude=_names(exclude),
         categorical=_names(categorical),
@@ -198,10 +202,9 @@ def _command_inputs(
     )
     main = read_table(table, options)
     test_table = read_beside(test, main, same_layout=True, sheet=test_sheet) if test else None
+    holding = score or decision or next(iter(roles.candidate_score), None)
     score_table = (
-        read_beside(scores, main, same_layout=False, sheet=scores_sheet, holding=score or decision)
-        if scores
-        else None
+        read_beside(scores, main, same_layout=False, sheet=scores_sheet, holding=holding) if scores else None
     )
     return CommandInputs(main, test_table, score_table, roles)
 

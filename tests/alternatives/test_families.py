@@ -13,10 +13,15 @@ from stepthree.alternatives.drivers import find_drivers
 from stepthree.analysis import execution
 from stepthree.inference.criteria import fix_criteria
 from stepthree.inference.logistic import fit_linear
+from stepthree.records.encoder import Encoder, Input
 from stepthree.records.errors import CancelledError
 from stepthree.records.models import Shortlist
 from stepthree.records.units import SearchUnit
 from tests.alternatives.test_conditions import ROLES, confirming, failed, rows
+
+ENCODER = Encoder(
+    inputs=[Input(feature=name, kind="curve", x=(-9, 9), y=(-9, 9)) for name in ("merit", "proxy", "noise")]
+)
 
 
 def search_family(search, family, should_stop, without=()):
@@ -36,7 +41,7 @@ def part(seed, count):
 def search():
     training, validation = part(0, 3000), part(1, 1500)
     criteria = fix_criteria(training + validation, Settings(roles=ROLES), "loss")
-    return Search(training, validation, criteria, 8000, ("merit", "proxy", "noise"))
+    return Search(training, validation, criteria, 8000, ENCODER)
 
 
 @pytest.mark.parametrize("family", ["linear", "trees", "correction"])

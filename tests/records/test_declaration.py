@@ -33,6 +33,7 @@ CHANGES = {
         "decision": "hired",
         "selected": ["X"],
         "not_selected": ["(blank)"],
+        "candidate_score": ["ours"],
         "features": ["x", "y, z"],
         "exclude": ["e"],
         "categorical": ["c"],
@@ -83,7 +84,9 @@ def test_runs_that_differ_in_any_setting_are_disclosed_and_compared_apart():
 
 def test_no_column_with_a_role_can_be_a_feature():
     taken = {name for name, _ in columns_with_roles(EVERYTHING.roles)}
-    assert taken == {"sex", "age", "paid", "points", "hired", "person", "job", "year", "branch", "decided"}
+    assert taken == set(
+        ["sex", "age", "paid", "points", "hired", "ours", "person", "job", "year", "branch", "decided"]
+    )
 
 
 @pytest.mark.parametrize(("command", "settings"), [("analyze", EVERYTHING), ("fit", PointsSettings())])

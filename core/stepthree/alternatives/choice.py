@@ -14,6 +14,7 @@ from stepthree.inference.measures import UnfavorableRate, declared_measure
 from stepthree.inference.part import Part
 from stepthree.inference.sampling import Sampling
 from stepthree.records.arrays import Floats
+from stepthree.records.encoder import Encoder
 
 _CAUTION, _MORE_CAUTION = 3.0, 8.0
 """A candidate is worth its reduction times its chance of passing raised to this power.
@@ -37,8 +38,11 @@ class Search:
     validation: Part
     criteria: Criteria
     test_rows: int
-    feature_of: tuple[str, ...]
-    """The feature behind each encoded input."""
+    encoder: Encoder
+
+    @cached_property
+    def feature_of(self) -> tuple[str, ...]:
+        return self.encoder.feature_of
 
     @cached_property
     def seen(self) -> Part:

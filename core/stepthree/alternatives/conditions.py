@@ -13,6 +13,7 @@ from stepthree.inference.measures import Accuracy, Measure
 from stepthree.inference.volume import Selection
 from stepthree.records.alternatives import Check, CheckName
 from stepthree.records.arrays import Floats
+from stepthree.records.thresholds import LEVEL
 
 ROUNDING = 1e-12
 """Rounding error is no evidence: a candidate that changes nothing must not pass on it."""
@@ -90,12 +91,12 @@ class ConfirmingTest:
         share, most = np.clip([ratio.value, ratio.value + reach], 0, 1) ** power
         return Estimate(float(share)) + ratio.centered() * float((most - share) / reach)
 
-    def checks(self, conditions: Conditions) -> tuple[Check, ...]:
-        """The confirming test: one-sided tests at 2.5%, all required."""
-        checks = []
+    def checks(self, conditions: Conditions, level: float = LEVEL) -> tuple[Check, ...]:
+        """The confirming test: one-sided tests at this level, all required."""
+        checks, critical = [], self.rows.sampling.critical(level)
         for name, estimate in conditions.estimates.items():
             error = self.rows.sampling.error(estimate, conditions.probabilities)
-            lower = estimate.value - Z * error
+            lower = estimate.value - critical * error
             passed = lower > ROUNDING
             p_value = float(ndtr(-estimate.value / error)) if error > ROUNDING else float(not passed)
             checks.append(
@@ -110,10 +111,10 @@ class ConfirmingTest:
             )
         return tuple(checks)
 
-    def passes(self, conditions: Conditions) -> bool:
+    def passes(self, conditions: Conditions, level: float = LEVEL) -> bool:
         reduction = conditions.reduction
         worthwhile = reduction is not None and reduction >= self.criteria.settings.least_reduction
-        return worthwhile and all(check.passed for check in self.checks(conditions))
+        return worthwhile and all(check.passed for check in self.checks(conditions, level))
 
     def is_clear(self, estimate: Estimate, probabilities: Floats | None = None) -> bool:
         """Whether it is above zero by z standard errors."""

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.lines import with_lines
+from stepthree.analysis.parts import part_of
 from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS
 from stepthree.analysis.review import Inputs, examine
 from stepthree.disparity.step_one import list_comparisons
@@ -30,6 +31,7 @@ from stepthree.records.errors import InputError
 from stepthree.records.review import Labels, Review
 from stepthree.records.settings import Settings
 from stepthree.records.thresholds import LEAST_SHOWN
+from stepthree.sample.offered import read_offered
 from stepthree.sample.rows import Sample
 
 _PARTS = ("training", "validation", "test")
@@ -60,8 +62,9 @@ class Prepared:
         criteria = fix_criteria(
             training + validation, self.review.settings, self.review.performance, declared
         )
-        features = self.encoder.feature_of if self.encoder else ()
-        return Search(training, validation, criteria, len(self.parts["test"]), features)
+        return Search(
+            training, validation, criteria, len(self.parts["test"]), self.encoder or Encoder(inputs=())
+        )
 
     @property
     def is_stand_in(self) -> Flags:
@@ -97,7 +100,7 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
     review, sample = examine(inputs, settings)
     if review.grid is None or sample.outcome is None:
         return Prepared(review, None, (), {})
-    drawn, outcome, blocks = {}, sample.division.outcome, sample.division.blocks
+    drawn, outcome, offered = {}, sample.division.outcome, read_offered(sample)
     limits = (review.grid.training_rows, MOST_VALIDATION_ROWS, MOST_TEST_ROWS)
     for name, code, most in zip(_PARTS, (TRAINING, VALIDATION, TEST), limits, strict=True):
         drawn[name] = rows = sample.rows_in(code)[:most]
@@ -113,18 +116,11 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
     parts = {}
     for name, rows in drawn.items():
         sides = np.column_stack([side[rows] for side in comparisons.values()])
-        parts[name] = Part(
+        parts[name] = replace(
+            part_of(sample, rows),
             features=encode(encoder, features[rows]),
-            outcome=outcome[rows],
-            group=sample.group[rows],
-            person=sample.person[rows],
-            row=sample.row[rows],
             others=sides[:, 1:],
-            score=None if sample.score is None else sample.score[rows],
-            probability=None if sample.probability is None else sample.probability[rows],
-            selected=None if sample.selected is None else sample.selected[rows].astype(float),
-            pool=None if sample.pools is None else sample.pools.codes[rows],
-            blocks=np.column_stack([way[rows] for way in blocks]) if blocks else None,
+            offered=None if offered is None else offered[rows],
         )
     if sample.score is None and sample.selected is not None:
         with threadpool_limits(1):

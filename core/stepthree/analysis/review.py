@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from stepthree.analysis.margin import foresee_margin
 from stepthree.analysis.objections import decisions_follow_score, list_objections, refuse_backward_decision
 from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS, fit_to_design, plan_grid
 from stepthree.analysis.questions.asking import with_questions
@@ -24,6 +25,7 @@ from stepthree.records.thresholds import LEAST_TEST_ROWS
 from stepthree.records.units import Grid
 from stepthree.records.wording import quoted
 from stepthree.sample.draw import draw_sample
+from stepthree.sample.offered import read_offered
 from stepthree.sample.rows import Sample
 
 
@@ -49,7 +51,8 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
     sample = with_features(draw_sample(inputs.table, settings.roles, test=inputs.test, scores=inputs.scores))
     sample = with_questions(sample, settings)
     split, design = sample.summary.split, sample.summary.design
-    grid = None
+    grid = margin = None
+    read_offered(sample)
     withholding: tuple[Reason, ...] = ()
     work, notes = 0.0, ["With no outcome column nothing is trained, and the report holds step one alone."]
     if split is not None and design is not None:
@@ -57,6 +60,7 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
             performance = "unfavorable_rate"
         _check_measure(sample, settings, performance)
         withholding = tuple(list_objections(sample, settings))
+        margin = foresee_margin(sample, settings, performance)
         rows = sample.rows_in(TRAINING)
         training = sample.features[rows]
         width = planned_width(training, sample.person[rows])
@@ -67,6 +71,7 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         )
         work = processor_seconds(grid, width, *held_out, columns)
         notes = [
+            *([margin.sentence] if margin else []),
             *(
                 f"No finding can be made. {reason.sentence}"
                 for reason in withholding
@@ -86,6 +91,7 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         notes=tuple(notes),
         objections=tuple(reason.sentence for reason in withholding),
         withholding=withholding,
+        margin_meaning=margin,
         work=work,
     )
     return checked, sample
@@ -141,6 +147,11 @@ def _check_measure(sample: Sample, settings: Settings, performance: MeasureName)
         raise InputError(
             "Loss has no percentage points. Give the margin as a share (--margin), or choose accuracy or "
             "AUC as the measure."
+        )
+    if settings.roles.candidate_score and sample.selected is None and settings.contested.loss is None:
+        raise InputError(
+            "A candidate score is tested against the contested model. Name that model's score or decision, "
+            "or state its loss and gap."
         )
     if sample.pools is not None and sample.selected is None and settings.contested.loss is not None:
         raise InputError(

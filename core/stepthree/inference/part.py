@@ -33,6 +33,10 @@ class Part:
     """The contested decision, as 1 or 0."""
     imitation: Floats | None = None
     """Where decisions alone are known: the log odds of being selected, by a linear model of the features."""
+    offered: Floats | None = None
+    """[rows, columns]: the candidate scores that were made elsewhere."""
+    weight: Floats | None = None
+    """The sampling weight, at a mean of about 1."""
     pool: Ints | None = None
     blocks: Ints | None = None
     """[rows, ways]: the row's cluster, its period, and any other set of rows that shares its luck."""
@@ -57,6 +61,11 @@ class Part:
 
     def columns(self) -> dict[str, np.ndarray]:
         return {f.name: values for f in fields(self) if (values := getattr(self, f.name)) is not None}
+
+    @property
+    def mass(self) -> Floats:
+        """How much each row counts."""
+        return np.ones(len(self)) if self.weight is None else self.weight
 
     def line(self, name: Literal["outcome", "wider", "weight", "plain_weight"]) -> Floats:
         return self.columns()[f"{name}_line"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from stepthree.inference.estimate import Estimate, Z
 from stepthree.records.arrays import Floats, Ints
@@ -42,6 +42,13 @@ class Sampling:
     @property
     def is_blocked(self) -> bool:
         return bool(self._blocks)
+
+    def critical(self, level: float) -> float:
+        """The errors that a one-sided test at this level needs. Errors already reach Student's t at 2.5%."""
+        freedom = min((_freedom(way.sizes) for way, _ in self._blocks), default=None)
+        if freedom is None:
+            return float(-ndtri(level))
+        return float(Z * stdtrit(freedom, 1 - level) / stdtrit(freedom, 0.975))
 
     def draws(self, influence: Floats) -> Floats:
         """Each person's share of the sampling error, for influences of [..., rows]."""
@@ -84,9 +91,13 @@ class Sampling:
         return max(abs(estimate.value) - reach, 0.0), abs(estimate.value) + reach
 
 
+def _freedom(sizes: Ints) -> float:
+    shares = sizes / sizes.sum()
+    return max(1 / float(shares @ shares) - 1, 2)
+
+
 def _jackknife(sizes: Ints) -> Floats:
     """Scales each block's total as leaving it out would, and so that z errors reach as far as Student's t."""
-    count, shares = len(sizes), sizes / sizes.sum()
-    freedom = max(1 / float(shares @ shares) - 1, 2)
-    scale: Floats = np.sqrt((count - 1) / count) * stdtrit(freedom, 0.975) / Z / (sizes.sum() - sizes)
+    count = len(sizes)
+    scale: Floats = np.sqrt((count - 1) / count) * stdtrit(_freedom(sizes), 0.975) / Z / (sizes.sum() - sizes)
     return scale

@@ -3,6 +3,7 @@
 from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
+from stepthree.records.margin import MarginMeaning
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import MeasureName, Settings
 from stepthree.records.units import Grid
@@ -23,6 +24,8 @@ class Review(Record):
     """Faults of the table that rule a finding out. They are among the notes too."""
     withholding: tuple[Reason, ...] = ()
     """The same, each with its code."""
+    margin_meaning: MarginMeaning | None = None
+    """As the rows that are not tested foretell it."""
     work: float
     """Seconds of training on one core of the reference machine."""
 

@@ -39,6 +39,8 @@ class Roles(Record):
     selected: Annotated[Values, Declared("selected")] = ()
     not_selected: Annotated[Values, Declared("not selected")] = ()
     """If given, a decision that is in neither list is left out. "(blank)" names an empty cell."""
+    candidate_score: Annotated[Values, Declared("candidate scores", plays="a candidate's score")] = ()
+    """Columns of scores made elsewhere, to be tested in place of the search."""
     features: Annotated[Values, Declared("only the features", written="names")] = ()
     """The columns that models may read; by default, all that have no other role."""
     exclude: Annotated[Values, Declared("excluded features", written="names")] = ()

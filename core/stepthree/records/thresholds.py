@@ -1,5 +1,7 @@
 """The method's thresholds that a report quotes."""
 
+LEVEL = 0.025
+"""The most that the chance of a false finding may be, for all the tests of one analysis together."""
 LEAST_GROUP = 20
 """A group of fewer people than this is too small to tell anything."""
 LEAST_TEST_ROWS = 500

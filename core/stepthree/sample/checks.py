@@ -37,7 +37,7 @@ def check_roles(roles: Roles, sources: Sources) -> None:
     if roles.cutoff is not None and roles.decision is not None:
         raise InputError("Both a cutoff and a decision column say who was selected. Give only one of them.")
     if sources.scores is not None:
-        joined = [name for name in (roles.score, roles.decision) if name]
+        joined = [name for name in (roles.score, roles.decision, *roles.candidate_score) if name]
         if not joined:
             raise InputError(
                 "A table of scores was given, but no score column. Name the column to take from it."

@@ -1,0 +1,37 @@
+"""The margin in the user's terms. Part of the review and of the stored findings."""
+
+from stepthree.records.base import Record
+from stepthree.records.settings import MeasureName
+
+
+class MarginMeaning(Record):
+    measure: MeasureName
+    allowance: float
+    """What an alternative may give up, in the measure's own units."""
+    more_per_thousand: float | None = None
+    """Further unfavorable outcomes in 1,000 selections. Loss and AUC set no such limit, so for them it is
+    what the same share of the contested decisions' advantage over a lottery comes to."""
+    contested_per_thousand: float | None = None
+    """Unfavorable outcomes in 1,000 of the contested model's selections."""
+
+    @property
+    def sentence(self) -> str:
+        units = {
+            "loss": f"{self.allowance:.2g} of loss",
+            "auc": f"{self.allowance:.2g} of AUC",
+            "accuracy": f"{100 * self.allowance:.2g} percentage points of accuracy",
+            "unfavorable_rate": f"{100 * self.allowance:.2g} percentage points of the unfavorable rate",
+        }[self.measure]
+        if self.more_per_thousand is None or self.contested_per_thousand is None:
+            return f"The margin lets an alternative give up {units}."
+        more = f"{self.more_per_thousand:,.{0 if self.more_per_thousand >= 10 else 1}f}".removesuffix(".0")
+        people = (
+            f"{more} more unfavorable outcomes in 1,000 selections, on top of the contested model's "
+            f"{self.contested_per_thousand:,.0f}"
+        )
+        if self.measure in ("accuracy", "unfavorable_rate"):
+            return f"The margin allows at most {people}. That is {units}."
+        return (
+            f"The margin lets an alternative give up {units}. As large a share of what the contested "
+            f"decisions gain over a lottery would be {people}; the test does not limit that count."
+        )
