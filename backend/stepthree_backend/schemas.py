@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 Role = Literal["owner", "editor", "viewer"]
+Proof = Literal["password", "second_factor", "single_sign_on"]
+"""The ways to sign in. Where one is required, those after it are accepted too."""
 
 # Control characters are refused: PostgreSQL cannot store a NUL, and a name belongs on one line.
 Name = Annotated[

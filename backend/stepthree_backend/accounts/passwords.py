@@ -52,9 +52,9 @@ def check_password(deployment: Deployment, email: str, password: str, address: s
         minutes = WINDOW.seconds // 60
         raise ThrottledError(f"Too many failed attempts to sign in. Wait {minutes} minutes, then try again.")
 
-    if user is None:
+    if user is None or user.password_hash is None:
         hash_password(password)
-    if user is None or not _matches(user.password_hash, password):
+    if user is None or user.password_hash is None or not _matches(user.password_hash, password):
         raise NotSignedInError("The email address or the password is wrong.")
     with deployment.transaction() as db:
         forget_attempts(db, email)

@@ -21,6 +21,7 @@ class Case(Base):
     description: Mapped[str] = mapped_column(default="")
     simulated: Mapped[bool] = mapped_column(default=False)
     on_hold: Mapped[bool] = mapped_column(default=False)
+    """Whether any of its holds is in force."""
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
     log_length: Mapped[int] = mapped_column(default=0)
     log_head: Mapped[str] = mapped_column(default=EMPTY_LOG)
@@ -33,6 +34,21 @@ class Member(Base):
     case_id: Mapped[UUID] = mapped_column(ForeignKey("cases.id", ondelete="CASCADE"), primary_key=True)
     user_id: Mapped[UUID] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)
     role: Mapped[Role] = mapped_column(Text)
+
+
+class CaseHold(Base):
+    """One duty to preserve the case. Each is released by itself, and stays on record."""
+
+    __tablename__ = "holds"
+
+    id: Mapped[UUID] = mapped_column(primary_key=True, default=uuid4)
+    case_id: Mapped[UUID] = mapped_column(ForeignKey("cases.id", ondelete="CASCADE"), index=True)
+    reason: Mapped[str]
+    placed_by: Mapped[str]
+    placed_at: Mapped[datetime] = mapped_column(default=utc_now)
+    release_reason: Mapped[str | None]
+    released_by: Mapped[str | None]
+    released_at: Mapped[datetime | None]
 
 
 class Destruction(Base):
