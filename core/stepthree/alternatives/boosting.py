@@ -16,7 +16,7 @@ _COMMON = {
     "use_missing": False,
 }
 _LEARNER = {
-    "objective": "binary",
+    "objective": "cross_entropy",
     "num_leaves": 8,
     "learning_rate": 0.1,
     "min_data_in_leaf": 15,
@@ -26,11 +26,22 @@ _STUDENT = {"objective": "l2", "num_leaves": 16, "learning_rate": 0.25, "min_dat
 
 
 def learn(
-    features: tuple[Floats, Floats], labels: tuple[Ints, Ints], offsets: tuple[Floats, Floats] | None = None
+    features: tuple[Floats, Floats],
+    labels: tuple[Ints | Floats, Ints | Floats],
+    offsets: tuple[Floats, Floats] | None = None,
+    weights: tuple[Floats, Floats] | None = None,
 ) -> lightgbm.Booster:
-    """Fit log odds on the first of each pair, stopping early on the second."""
-    training = lightgbm.Dataset(features[0], labels[0], init_score=offsets and offsets[0], params=_COMMON)
-    validation = training.create_valid(features[1], labels[1], init_score=offsets and offsets[1])
+    """Fit log odds on the first of each pair, stopping early on the second. A label may be a probability."""
+    training = lightgbm.Dataset(
+        features[0],
+        labels[0],
+        weight=weights and weights[0],
+        init_score=offsets and offsets[0],
+        params=_COMMON,
+    )
+    validation = training.create_valid(
+        features[1], labels[1], weight=weights and weights[1], init_score=offsets and offsets[1]
+    )
     return lightgbm.train(
         _COMMON | _LEARNER,
         training,
