@@ -22,7 +22,9 @@ class Config(BaseSettings):
         env_prefix="STEPTHREE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
     )
 
-    data: Path = Field(default_factory=lambda: user_data_path("stepthree"), validate_default=True)
+    data: Path = Field(
+        default_factory=lambda: user_data_path("stepthree", appauthor=False), validate_default=True
+    )
     database_url: str | None = Field(None, pattern=r"^postgresql(\+psycopg)?://", repr=False)
     redis_url: str | None = Field(None, pattern=r"^rediss?://", repr=False)
 

@@ -8,6 +8,9 @@ from pydantic import BaseModel, TypeAdapter
 from sqlalchemy import DateTime, Dialect, Engine, MetaData, Text, TypeDecorator, create_engine, event, func
 from sqlalchemy.orm import DeclarativeBase, Session
 
+MOST_CONNECTIONS = 40
+"""Of one process. Only the server, with a thread for each request, comes near it."""
+
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
@@ -77,7 +80,11 @@ def empty_write_ahead_log(engine: Engine, seconds: float) -> bool:
 
 def connect(url: str) -> Engine:
     """An engine whose errors never quote a statement's values, which may be case data."""
-    options: dict[str, Any] = {"hide_parameters": True, "pool_size": 10, "max_overflow": 30}
+    options: dict[str, Any] = {
+        "hide_parameters": True,
+        "pool_size": 10,
+        "max_overflow": MOST_CONNECTIONS - 10,
+    }
     if not url.startswith("sqlite"):
         # A machine that vanishes inside a transaction must not keep its case locked.
         arguments = {"connect_timeout": 10, "options": "-c idle_in_transaction_session_timeout=120s"}

@@ -2,6 +2,7 @@
 
 import shlex
 import signal
+import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 EARLIER_DATA = Path("stepthree-data")
 """Where release 0.1.0 kept its data by default."""
 
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
+
 DataOption = Annotated[
     Path | None,
     typer.Option(
@@ -28,7 +32,9 @@ DataOption = Annotated[
 ]
 WorkersOption = Annotated[
     int | None,
-    typer.Option(help="Worker processes to run here.", min=0, show_default="one per GPU, or else per core"),
+    typer.Option(
+        help="Worker processes to run here.", min=0, show_default="as many as the machine has room for"
+    ),
 ]
 
 
@@ -72,6 +78,11 @@ def open_deployment(config: "Config", *, migrate: bool = False) -> Iterator["Dep
     from stepthree_backend.files.privacy import make_private
     from stepthree_migrations import schema
 
+    if config.database_url is None and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise InputError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Step Three needs 3.35 or later. Use a "
+            "Python that has a later one, or PostgreSQL through STEPTHREE_DATABASE_URL."
+        )
     if not (migrate or (config.data if config.database_url else config.data / DATABASE_FILE).exists()):
         raise InputError(f"{config.data} holds no deployment. Give --data the folder that the server uses.")
     try:
@@ -98,6 +109,10 @@ def open_deployment(config: "Config", *, migrate: bool = False) -> Iterator["Dep
 
 
 def on_stop_signals(handler: Callable[[int, FrameType | None], None]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN or number != signal.SIGHUP:  # Respect nohup.
-            signal.signal(number, handler)
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGBREAK"):
+        numbers.append(signal.SIGBREAK)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # Respect nohup.
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
+        signal.signal(number, handler)

@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
+from uuid import uuid4
 
 import typer
 
@@ -21,8 +24,11 @@ Lines = Iterator[tuple[Literal["ok", "note", "FAIL"], str]]
 LOW_DISK_BYTES = 10**9
 
 
-def doctor(data: DataOption = None) -> None:
-    """Check the settings, the database, the queue and the device, and hash every stored file again.
+def doctor(
+    data: DataOption = None,
+    trial: Annotated[bool, typer.Option(help="Train tiny models and typeset a report.")] = True,
+) -> None:
+    """Try a tiny job, check the settings, the database and the queue, and hash every stored file again.
 
     Exits with 1 if anything fails.
 
@@ -30,10 +36,13 @@ def doctor(data: DataOption = None) -> None:
     stepthree doctor --data cases
     """
     config = read_config(data=data)
-    failures = _show("settings", lambda: _settings(config)) + _show("device", lambda: _device(config))
+    failures = _show("settings", lambda: _settings(config))
+    if trial:
+        failures += _show("trial", _trial)
     try:
         with open_deployment(config) as deployment:
             failures += _show("database", lambda: _database(deployment))
+            failures += _show("device", lambda: _device(deployment))
             failures += _show("disk", lambda: _disk(config))
             failures += _show("privacy", lambda: _privacy(config))
             failures += _show("queue", lambda: _queue(config))
@@ -69,18 +78,44 @@ def _settings(config: "Config") -> Lines:
             yield "note", f"{name} is no setting, and has no effect."
 
 
-def _device(config: "Config") -> Lines:
+def _trial() -> Lines:
     from stepthree_worker.devices import assign_devices, find_gpus
+    from stepthree_worker.supervisor import worker_environment
+    from stepthree_worker.trial import PARTS
+
+    [device], waiting = assign_devices(1, find_gpus(), 1), list(PARTS)
+    while waiting:
+        command = [sys.executable, "-P", "-m", "stepthree_worker.trial", *waiting]
+        ended = subprocess.run(
+            command, env=worker_environment(device), capture_output=True, text=True, errors="replace"
+        )
+        begun = [part for part in waiting if part in ended.stdout] or waiting[:1]
+        waiting = waiting[len(begun) :]
+        yield from (("ok", f"{part} works.") for part in (begun[:-1] if ended.returncode else begun))
+        if ended.returncode:
+            cause = (ended.stderr.strip() or f"the process ended with status {ended.returncode}").splitlines()
+            yield "FAIL", f"{begun[-1]} fails: {cause[-1]}"
+
+
+def _device(deployment: "Deployment") -> Lines:
+    from stepthree_worker.devices import assign_devices, find_gpus
+    from stepthree_worker.sizing import most_workers, room_in_database
 
     gpus = find_gpus()
-    counts = Counter(device.name for device in assign_devices(config.workers, gpus))
+    devices = assign_devices(deployment.config.workers, gpus, most_workers(deployment))
+    counts = Counter(device.name for device in devices)
     processes = ", ".join(f"{count} on {name}" for name, count in counts.items()) or "none"
     yield "ok", f"GPUs that torch can use: {len(gpus)}. Worker processes for this machine: {processes}."
+    if (room := room_in_database(deployment)) and len(devices) > room:
+        yield "FAIL", f"PostgreSQL has connections for {room} workers here. Raise its max_connections."
 
 
 def _database(deployment: "Deployment") -> Lines:
     from stepthree_backend.jobs.workers import count_workers
+    from stepthree_backend.models.cases import lock_case
 
+    with deployment.transaction() as db:
+        lock_case(db, uuid4())  # A write that changes nothing, as every change to a case begins.
     with deployment.transaction() as db:
         workers = count_workers(db, deployment.config)
         if deployment.config.database_url:
@@ -106,8 +141,11 @@ def _disk(config: "Config") -> Lines:
 
 
 def _privacy(config: "Config") -> Lines:
-    from stepthree_backend.files.privacy import open_to_others
+    from stepthree_backend.files.privacy import has_permission_bits, open_to_others
 
+    if not has_permission_bits():
+        yield "note", "Access lists are not checked. See who can open the data folder, under its Properties."
+        return
     paths = open_to_others(config.data)
     for path in paths:
         yield "FAIL", f"Other users have access to {path}. As its owner, run `stepthree migrate` to end that."

@@ -2,6 +2,7 @@
 
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -46,8 +47,12 @@ def _overview(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Into a file or a pipe, Windows would write its own code page, which lacks most characters.
+        if isinstance(stream, TextIOWrapper) and stream.encoding.startswith("cp"):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
-        app(prog_name="stepthree")
+        app(prog_name="stepthree", windows_expand_args=False)  # A value such as * or ~ is no file's name.
     except (InputError, ValidationError) as error:
         typer.echo(f"Error: {_describe(error)}", err=True)
         sys.exit(2)

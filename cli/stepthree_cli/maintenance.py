@@ -47,6 +47,8 @@ def backup(
         with TemporaryDirectory(prefix=f"{out.name}.partial.", dir=out.parent) as staging:
             with open_deployment(_on_sqlite(config, Path(staging) / "backup"), migrate=True) as target:
                 copied = copy_deployment(source.engine, source.files, target)
+            if out.exists():
+                out.rmdir()  # It is empty, and Windows renames over nothing.
             target.config.data.rename(out)
     _report(copied, f"Backed up to {out}")
 

@@ -1,12 +1,18 @@
 """`stepthree serve`."""
 
+import mimetypes
 import socket
+import webbrowser
+from threading import Thread
 from typing import Annotated
 
 import typer
 
 from stepthree.records.errors import InputError
 from stepthree_cli.deployments import DataOption, WorkersOption, on_stop_signals, open_deployment, read_config
+
+STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+"""Windows's registry often says otherwise, and a browser then refuses the file."""
 
 
 def serve(
@@ -22,6 +28,7 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(help="A name by which other machines reach this one.", metavar="NAME")
     ] = None,
+    open_browser: Annotated[bool, typer.Option("--open", help="Open the dashboard in the browser.")] = False,
 ) -> None:
     """Serve the dashboard and the API, with workers, until Ctrl-C.
 
@@ -48,6 +55,8 @@ def serve(
     config = config.model_copy(update={"port": listener.getsockname()[1]})
     with listener, open_deployment(config, migrate=True) as deployment:
         configure_logs(config.log_level)
+        for suffix, kind in STATIC_TYPES.items():
+            mimetypes.add_type(kind, suffix)
         app = create_app(deployment)
         mount(app)
         server = uvicorn.Server(
@@ -64,6 +73,8 @@ def serve(
         start_stand_ins(deployment)
         for thread in threads:
             thread.start()
+        if open_browser:
+            Thread(target=webbrowser.open, args=[link.url if link else config.base_url], daemon=True).start()
         try:
             typer.echo(
                 f"Step Three is at {config.base_url}, with its data in {config.data}. Ctrl-C stops it."
@@ -77,7 +88,8 @@ def serve(
 def _listen(host: str, port: int) -> socket.socket:
     # The protocol is named because asyncio turns off Nagle's 40 ms delay only on sockets that name it.
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    # On Windows, SO_REUSEADDR would let a second server take the port from this one.
+    listener.setsockopt(socket.SOL_SOCKET, getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR), 1)
     try:
         listener.bind((host, port))
         listener.listen()

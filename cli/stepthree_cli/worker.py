@@ -49,4 +49,5 @@ def worker(
         on_stop_signals(lambda *_: supervisor.stopping.set())
         supervisor.start()
         typer.echo(f"Working on the cases in {config.data}. Ctrl-C stops.")
-        supervisor.join()
+        while supervisor.is_alive():
+            supervisor.join(0.5)  # On Windows, Ctrl-C does not interrupt an endless wait.

@@ -38,12 +38,14 @@ def test_a_folder_that_was_there_before_is_closed_and_doctor_checks_it(stepthree
     for path in (data, *data.rglob("*")):
         path.chmod(0o755)
     assert (
-        stepthree("migrate", "--data", data).returncode == stepthree("doctor", "--data", data).returncode == 0
+        stepthree("migrate", "--data", data).returncode
+        == stepthree("doctor", "--no-trial", "--data", data).returncode
+        == 0
     )
     assert open_to_others(data) == []
 
     for path in (data, data / DATABASE_FILE):
         path.chmod(0o750)
-        result = stepthree("doctor", "--data", data)
+        result = stepthree("doctor", "--no-trial", "--data", data)
         assert (result.returncode, f"Other users have access to {path}." in result.stdout) == (1, True)
         path.chmod(0o700)

@@ -21,7 +21,7 @@ from stepthree_backend.models.cases import lock_case
 from stepthree_backend.models.jobs import Job, Worker
 from stepthree_migrations.schema import migrate
 from stepthree_worker.broker import CeleryQueue, create_celery
-from stepthree_worker.devices import CPU, Device, assign_devices, count_cores, find_gpus
+from stepthree_worker.devices import CPU, Device, assign_devices, find_gpus
 from stepthree_worker.supervisor import Supervisor
 from tests.support.deployments import opened
 from tests.support.waiting import wait_for
@@ -75,8 +75,8 @@ def test_a_unit_records_the_gpu_that_it_ran_on(deployment):
     assert train_one_unit(deployment) == (f"cuda ({gpus[0].name})", gpus[0].name)
 
 
-def test_there_is_one_process_for_each_gpu_or_else_for_each_core():
+def test_there_is_one_process_for_each_gpu_or_else_as_many_as_fit():
     gpus = [Device("H100", "2"), Device("H100", "5")]
-    assert assign_devices(None, gpus) == gpus
-    assert assign_devices(3, gpus) == [*gpus, gpus[0]]
-    assert assign_devices(None, []) == [CPU] * count_cores()
+    assert (assign_devices(None, gpus, 8), assign_devices(None, gpus, 1)) == (gpus, gpus[:1])
+    assert assign_devices(3, gpus, 1) == [*gpus, gpus[0]]
+    assert assign_devices(None, [], 3) == [CPU] * 3

@@ -63,7 +63,7 @@ def test_the_first_releases_data_opens_whole_and_its_work_goes_on_by_todays_meth
             resumed["training"]["models"],
         )
         assert_holds(api.read(finished), frozen.answers[finished], finished)
-    assert run("doctor", "--data", frozen.data).returncode == 0
+    assert run("doctor", "--no-trial", "--data", frozen.data).returncode == 0
 
 
 def test_what_was_under_way_at_the_upgrade_starts_afresh_and_a_refused_upload_loses_nothing(tmp_path):

@@ -18,6 +18,8 @@ from tests.support.tables import STEP_ONE, small_table
 
 ROOT = Path(__file__).resolve().parents[2]
 LAYERS = ("backend", "cli", "core", "frontend", "migrations", "worker")
+from_the_wheel = pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+"""From git, pip builds that same wheel."""
 
 
 def output_of(*command, cwd=ROOT):
@@ -56,6 +58,7 @@ def test_the_copy_is_whole_and_is_the_one_that_is_imported(installed, tmp_path):
     assert places == [str(installed.packages / name) for name in names]
 
 
+@from_the_wheel
 def test_analyze_trains_and_writes_its_files(installed, tmp_path):
     (tmp_path / "loans.csv").write_bytes(small_table(400))
     roles = (
@@ -69,6 +72,7 @@ def test_analyze_trains_and_writes_its_files(installed, tmp_path):
     assert (tmp_path / "result/report.pdf").read_bytes().startswith(b"%PDF")
 
 
+@from_the_wheel
 def test_serve_makes_pages_and_a_report_and_only_its_worker_loads_torch(installed, tmp_path):
     with Server(tmp_path / "data", program=installed.bin / "stepthree") as server:
         api = server.admin()

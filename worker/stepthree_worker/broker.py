@@ -20,7 +20,10 @@ QUEUE_FILE = "queue.sqlite3"
 
 
 class SqliteChannel(sql_transport.Channel):
-    """kombu's channel, made cheap enough to poll often, and kept from growing for ever."""
+    """kombu's channel, made cheap enough to poll often, and kept from growing for ever.
+
+    It has no public hook for either, so pyproject.toml holds kombu to the release whose methods these are.
+    """
 
     def _engine_from_config(self) -> Engine:
         return connect(self.connection.client.hostname)

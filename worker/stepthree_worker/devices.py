@@ -21,7 +21,7 @@ CPU = Device("cpu", "")
 
 def find_gpus() -> list[Device]:
     try:
-        ctypes.CDLL("libcuda.so.1")
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return []
     answer = subprocess.run(
@@ -33,12 +33,8 @@ def find_gpus() -> list[Device]:
     return [Device(name, visible.strip()) for name, visible in zip(names, ids, strict=False)]
 
 
-def count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def assign_devices(processes: int | None, gpus: list[Device]) -> list[Device]:
-    """By default one process for each GPU or, with none, for each core."""
-    if not gpus:
-        return [CPU] * (count_cores() if processes is None else processes)
-    return [gpus[index % len(gpus)] for index in range(len(gpus) if processes is None else processes)]
+def assign_devices(processes: int | None, gpus: list[Device], most: int) -> list[Device]:
+    """By default one process for each GPU or, with none, as many as there is room for."""
+    if processes is None:
+        processes = min(len(gpus) or most, most)
+    return [gpus[index % len(gpus)] if gpus else CPU for index in range(processes)]

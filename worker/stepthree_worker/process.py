@@ -15,7 +15,6 @@ from uuid import UUID
 from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.dispatch import publish_due
-from stepthree_backend.jobs.workers import worker_name
 from stepthree_backend.logs import configure_logs
 from stepthree_worker.broker import TASK, CeleryQueue, create_celery
 from stepthree_worker.heartbeat import Heartbeat
@@ -27,13 +26,17 @@ logger = logging.getLogger("stepthree_worker.process")
 
 def main() -> None:
     orders = json.loads(sys.stdin.readline())
-    Thread(target=_exit_with_supervisor, daemon=True).start()
+    # On Windows, loading a library hangs for as long as a thread is reading stdin. So the pipe is moved.
+    pipe = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    Thread(target=_exit_with_supervisor, args=[pipe], daemon=True).start()
     config = Config(**orders["config"])
     configure_logs(config.log_level)
     importlib.import_module("stepthree.analysis.execution")  # Loads torch before anyone is waiting for it.
-    os.nice(config.worker_niceness)
+    if hasattr(os, "nice"):  # On Windows the supervisor has set the priority.
+        os.nice(config.worker_niceness)
 
-    deployment, app, name = Deployment(config), create_celery(config), worker_name(os.getpid())
+    deployment, app, name = Deployment(config), create_celery(config), orders["name"]
     heartbeat = Heartbeat(deployment, name, orders["device"], when_idle=load_prepared.cache_clear)
     runner, queue = Runner(deployment, heartbeat), CeleryQueue(app)
 
@@ -58,8 +61,8 @@ def main() -> None:
     ).start()
 
 
-def _exit_with_supervisor() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _exit_with_supervisor(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 

@@ -12,17 +12,32 @@ from threading import Event, Thread
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from stepthree.machine import trainer_variables
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.recovery import retire_worker
 from stepthree_backend.jobs.transitions import Transition, loss, release
 from stepthree_backend.jobs.workers import worker_name
 from stepthree_worker.devices import Device, assign_devices, find_gpus
+from stepthree_worker.sizing import most_workers
 
 logger = logging.getLogger(__name__)
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 RESTART_SECONDS = 5
 """The least time between two starts in one slot, in case a process cannot start at all."""
+
+
+def worker_environment(device: Device) -> dict[str, str]:
+    return {**os.environ, **ONE_THREAD, **trainer_variables(), "CUDA_VISIBLE_DEVICES": device.visible}
+
+
+def _windows_flags(niceness: int) -> int:
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | (
+            subprocess.BELOW_NORMAL_PRIORITY_CLASS * bool(niceness)
+        )
+    return flags
 
 
 @dataclass
@@ -37,10 +52,13 @@ class Supervisor(Thread):
         super().__init__(name="supervisor", daemon=True)
         self.deployment = deployment
         self.stopping = Event()
+        self._most = most_workers(deployment)
 
     def run(self) -> None:
         wanted = self.deployment.config.workers
-        slots = [Slot(device) for device in assign_devices(wanted, find_gpus() if wanted != 0 else [])]
+        slots = [
+            Slot(device) for device in assign_devices(wanted, find_gpus() if wanted != 0 else [], self._most)
+        ]
         try:
             while slots and not self.stopping.is_set():
                 for slot in slots:
@@ -76,10 +94,17 @@ class Supervisor(Thread):
             [sys.executable, "-P", "-m", "stepthree_worker.process"],
             stdin=subprocess.PIPE,
             bufsize=0,
-            env={**os.environ, **ONE_THREAD, "CUDA_VISIBLE_DEVICES": device.visible},
-            process_group=0,  # Ctrl-C reaches only the supervisor, which then ends its workers.
+            env=worker_environment(device),
+            # Ctrl-C reaches only the supervisor, which then ends its workers.
+            process_group=0 if hasattr(os, "setpgid") else None,
+            creationflags=_windows_flags(self.deployment.config.worker_niceness),
         )
-        orders = {"config": self.deployment.config.model_dump(mode="json"), "device": device.name}
+        # The name is given, since on Windows this process is only a launcher and the worker has another id.
+        orders = {
+            "config": self.deployment.config.model_dump(mode="json"),
+            "device": device.name,
+            "name": worker_name(process.pid),
+        }
         if process.stdin:
             process.stdin.write(json.dumps(orders).encode() + b"\n")
         logger.info("worker started", extra={"fields": {"pid": process.pid, "device": device.name}})

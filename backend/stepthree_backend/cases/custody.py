@@ -1,5 +1,6 @@
 """Keeping a case under a hold, or destroying it."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from sqlalchemy import delete, func, select
@@ -48,7 +49,8 @@ def destroy_case(actor: Actor, case_id: UUID, order: DestructionOrder) -> Destru
         db.flush()  # The database lets a log be deleted only once the destruction is on record.
         db.execute(delete(Case).where(Case.id == case_id))
     try:
-        actor.deployment.files.erase(case_id)
+        with suppress(PermissionError):  # A file is still open on Windows. The reconciler tries again.
+            actor.deployment.files.erase(case_id)
         empty_write_ahead_log(actor.deployment.engine, seconds=2)
     finally:
         actor.deployment.destroying.set()
@@ -59,9 +61,17 @@ def finish_destructions(deployment: Deployment) -> bool:
     """Erase what a crash, a reader or a job in progress left of destroyed cases. True once nothing is."""
     with deployment.transaction() as db:
         destroyed = db.scalars(select(Destruction.case_id).distinct()).all()
+    held = None
     for case_id in destroyed:
-        deployment.files.erase(case_id)
-    return not destroyed or empty_write_ahead_log(deployment.engine, seconds=0.05)
+        try:
+            deployment.files.erase(case_id)
+        except PermissionError as error:
+            held = error
+    emptied = not destroyed or empty_write_ahead_log(deployment.engine, seconds=0.05)
+    if held:
+        deployment.destroying.set()
+        raise held
+    return emptied
 
 
 def list_destructions(actor: Actor, paging: Paging = FIRST_PAGE) -> Page[DestructionRecord]:

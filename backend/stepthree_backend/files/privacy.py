@@ -1,5 +1,6 @@
 """Keeping the data folder, and what the service puts in it, to its owner."""
 
+import os
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +27,14 @@ def make_private(data: Path) -> None:
             _close(data)
 
 
+def has_permission_bits() -> bool:
+    """Windows has access lists instead. There a folder takes its parent's, or its owner's if made here."""
+    return hasattr(os, "getuid")
+
+
 def open_to_others(data: Path) -> list[Path]:
+    if not has_permission_bits():
+        return []
     own = (data, *sorted(data.glob("*.sqlite3*")), *(data / name for name in _FOLDERS))
     return [path for path in own if _mode(path) & _OTHERS]
 

@@ -8,10 +8,11 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, Self
+from tempfile import TemporaryFile
+from typing import IO, Self
 from uuid import UUID, uuid4
 
 from sqlalchemy.orm import Session
@@ -30,15 +31,16 @@ class Sealed:
 
 @dataclass(frozen=True)
 class Download:
-    """An open file, which may lose its name on disk while it is sent. Whoever sends it closes it."""
+    """An open file. Whoever sends it closes it."""
 
-    file: BinaryIO
+    file: IO[bytes]
     size: int
     filename: str
     media_type: str
 
     @classmethod
     def of(cls, path: Path, filename: str, media_type: str) -> Self:
+        """For a file that is kept. One that is about to be moved or removed needs `hand_over`."""
         size = path.stat().st_size
         return cls(path.open("rb"), size, filename, media_type)
 
@@ -55,11 +57,33 @@ def seal(path: Path, sha256: str | None = None) -> Sealed:
 
 
 def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    """Before the file is made read-only, since Windows flushes only what is open for writing."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    if hasattr(os, "O_DIRECTORY"):  # Windows cannot open a folder, and journals a rename itself.
+        descriptor = os.open(folder, os.O_DIRECTORY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    """A file, or a folder with all that it holds. Windows deletes nothing that is read-only."""
+    with suppress(FileNotFoundError):
+        if path.is_dir() and not path.is_symlink():
+            for part in list(path.iterdir()):
+                remove(part)
+            path.rmdir()
+            return
+        try:
+            path.unlink()
+        except PermissionError:
+            path.chmod(0o600)
+            path.unlink()
 
 
 class FileStore:
@@ -78,7 +102,17 @@ class FileStore:
         try:
             yield folder
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                remove(folder)
+
+    def hand_over(self, path: Path, filename: str, media_type: str) -> Download:
+        """A copy that ends when it is closed, since Windows neither moves nor deletes an open file."""
+        with ExitStack() as unless_done, path.open("rb") as original:
+            copy = unless_done.enter_context(TemporaryFile(dir=self.incoming))
+            shutil.copyfileobj(original, copy)
+            copy.seek(0)
+            unless_done.pop_all()
+        return Download(copy, path.stat().st_size, filename, media_type)
 
     def keep(self, db: Session, case_id: UUID, file: Sealed) -> str:
         """Make the file part of a case, whose lock the caller holds. Safe to repeat. Returns its hash."""
@@ -86,21 +120,26 @@ class FileStore:
         if file.path.exists() or not target.exists():
             target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             file.path.chmod(0o400)
-            file.path.replace(target)
-            sync(target.parent)
+            try:
+                file.path.replace(target)
+            except PermissionError:
+                if not target.exists():  # Windows will not replace the same content, kept earlier.
+                    raise
+            _sync_folder(target.parent)
         db.merge(StoredFile(case_id=case_id, sha256=file.sha256, size=file.size))
         return file.sha256
 
     def erase(self, case_id: UUID) -> None:
+        """On Windows it raises PermissionError for as long as one of the files is open."""
         for folder in self.incoming.glob(f"{case_id}.*"):
-            shutil.rmtree(folder, ignore_errors=True)  # Its job may be writing, and then removes it itself.
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self.root / str(case_id))
+            with suppress(OSError):  # Its job may be writing, and then removes it itself.
+                remove(folder)
+        remove(self.root / str(case_id))
 
     def clear_scratch(self, idle_seconds: float) -> None:
         """Remove what killed processes left: the folders in which nothing was written for so long."""
-        for folder in self.incoming.glob("*"):
+        for folder in filter(Path.is_dir, self.incoming.glob("*")):
             with suppress(FileNotFoundError):
                 written = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
                 if time.time() - written > idle_seconds:
-                    shutil.rmtree(folder)
+                    remove(folder)

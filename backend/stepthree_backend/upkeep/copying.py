@@ -12,14 +12,14 @@ from sqlalchemy import Connection, Engine, Table, TableClause, Text, column, del
 
 from stepthree_backend.database import RecordText
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.files.store import FileStore, sync
+from stepthree_backend.files.store import FileStore, remove, sync
 from stepthree_backend.models import metadata
 from stepthree_backend.models.accounts import Link
 from stepthree_backend.models.cases import Case
 from stepthree_backend.models.files import StoredFile
 from stepthree_backend.upkeep.integrity import file_fault
 
-TRANSIENT = ("workers", "sign_in_attempts")
+TRANSIENT = ("workers", "sign_in_attempts", "provider_visits")
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ def copy_deployment(source: Engine, source_files: FileStore, target: Deployment)
                 faults.append(fault)
             if original.is_file():
                 copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                copy.unlink(missing_ok=True)
+                remove(copy)
                 shutil.copyfile(original, copy)
-                copy.chmod(0o400)
                 sync(copy)
+                copy.chmod(0o400)
         return Copied(writer.execute(select(func.count(Case.id))).scalar_one(), len(files), faults)
 
 

@@ -18,7 +18,8 @@ from stepthree.training.recipe import Member, Rows, sweep_recipe
 from stepthree.training.sweep import best_device, device_name, run_sweep
 
 # isort: split
-# LightGBM needs an OpenMP runtime and ships none. Imported after torch, it finds the one that torch ships.
+# LightGBM needs an OpenMP runtime and ships none. Imported after torch, it finds the one that torch ships:
+# on Linux by itself, and on a Mac through `trainer_variables`.
 from stepthree.alternatives.families import search_family
 
 _threads = cache(ThreadpoolController)

@@ -2,16 +2,20 @@
 
 import multiprocessing
 import os
+import platform
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing import forkserver
+from multiprocessing.context import BaseContext, SpawnContext, SpawnProcess
 from multiprocessing.sharedctypes import Synchronized
+from types import ModuleType
 
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.rounds import plan_round
+from stepthree.machine import room_for_workers, trainer_variables
 from stepthree.records.units import Unit, UnitResult
 
 _MOST_WORKERS = 8
@@ -28,13 +32,14 @@ class Finished:
 
 
 def default_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_WORKERS)
+    return min(room_for_workers(), _MOST_WORKERS)
 
 
 def warm_up(workers: int) -> None:
     """Start the server that imports torch once. Every worker is a fork of it that has not touched a GPU."""
-    if workers > 1:
+    if workers > 1 and _forks():
+        from multiprocessing import forkserver
+
         forkserver.set_forkserver_preload(["stepthree.analysis.execution"])
         forkserver.ensure_running()
 
@@ -42,7 +47,10 @@ def warm_up(workers: int) -> None:
 def train_locally(
     prepared: Prepared, workers: int, on_result: Callable[[UnitResult], None] = lambda _: None
 ) -> Finished:
-    """Run every round. One worker means this very process. Nothing is written, so a kill leaves nothing."""
+    """Run every round. Nothing is written, so a kill leaves nothing.
+
+    One worker means this very process, except on a Mac.
+    """
     finished = Finished([], {})
     if prepared.review.grid is None:
         return finished
@@ -57,15 +65,17 @@ def train_locally(
 
 @contextmanager
 def _runner(prepared: Prepared, workers: int) -> Iterator[Runner]:
-    if workers == 1:
+    if workers == 1 and not trainer_variables():
         from stepthree.analysis.execution import run_unit
 
         yield lambda units: (run_unit(prepared, unit) for unit in units)
         return
     warm_up(workers)
-    context = multiprocessing.get_context("forkserver")
-    with ProcessPoolExecutor(1, context) as scout:
-        gpus = scout.submit(_count_gpus).result()
+    context: BaseContext = multiprocessing.get_context("forkserver") if _forks() else _FreshContext()
+    gpus = 0
+    if platform.system() != "Darwin":
+        with ProcessPoolExecutor(1, context) as scout:
+            gpus = scout.submit(_count_gpus).result()
     pool = ProcessPoolExecutor(gpus or workers, context, _start_worker, (prepared, gpus, context.Value("i")))
     try:
         yield lambda units: (
@@ -73,6 +83,31 @@ def _runner(prepared: Prepared, workers: int) -> Iterator[Runner]:
         )
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _forks() -> bool:
+    """Windows cannot, and on a Mac the system's own libraries do not survive it."""
+    return hasattr(os, "fork") and platform.system() != "Darwin"
+
+
+class _FreshProcess(SpawnProcess):
+    def start(self) -> None:
+        """With a trainer's environment, and without running the caller's script again."""
+        script, variables = sys.modules["__main__"], trainer_variables()
+        earlier = {name: os.environ[name] for name in variables if name in os.environ}
+        sys.modules["__main__"] = ModuleType("__main__")
+        os.environ.update(variables)
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = script
+            for name in variables:
+                del os.environ[name]
+            os.environ.update(earlier)
+
+
+class _FreshContext(SpawnContext):
+    Process = _FreshProcess
 
 
 def _count_gpus() -> int:

@@ -1,8 +1,7 @@
-"""The command lines that repeat an analysis, quoted for a POSIX shell."""
+"""The command lines that repeat an analysis, as a POSIX shell takes them."""
 
 import csv
 import io
-import shlex
 from collections.abc import Iterable, Iterator
 from math import log, log1p
 
@@ -13,9 +12,10 @@ from stepthree.records.findings import Findings
 from stepthree.records.reading import ReadOptions, Source
 from stepthree.records.roles import Comparison
 from stepthree.records.settings import Settings
+from stepthree.records.shells import for_posix, for_windows
+from stepthree.report.blocks import Block, Command
 
 Option = tuple[str, object]
-_WIDTH = 86
 
 
 def analyze_command(settings: Settings, data: DataSummary, text_encoder: str | None = None) -> str:
@@ -51,16 +51,20 @@ def score_command(data: DataSummary, text_encoder: str | None) -> str:
     return _command(["score", "alternative.json", _path(data.table)], options)
 
 
+def for_each_shell(posix: str) -> Iterator[Block]:
+    yield Command(posix)
+    if (windows := for_windows(posix)) != posix:
+        yield "The same, for the Command Prompt on Windows:"
+        yield Command(windows)
+
+
 def _command(arguments: list[str], options: Iterable[Option]) -> str:
-    lines = [shlex.join(["stepthree", *arguments])]
-    for name, value in options:
-        if value is None or value is False:
-            continue
-        words = shlex.join([f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])])
-        if len(lines[-1]) + len(words) > _WIDTH:
-            lines.append(" ")
-        lines[-1] += f" {words}"
-    return " \\\n".join(lines)
+    given = [
+        [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        for name, value in options
+        if value is not None and value is not False
+    ]
+    return for_posix([["stepthree", *arguments], *given])
 
 
 def _path(source: Source) -> str:

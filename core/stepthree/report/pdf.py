@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from stepthree.records.filing import NO_FILING, Filing, OtherAnalysis
 from stepthree.records.findings import Findings
-from stepthree.report.blocks import Block, Chart, Table
+from stepthree.report.blocks import Block, Chart, Command, Table
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import build_sections, numbered_titles
 from stepthree.report.headline import legends
@@ -62,6 +62,8 @@ def render_report(
 def _block(findings: Findings, block: Block) -> dict[str, object]:
     if isinstance(block, str):
         return {"kind": "paragraph", "text": _short(block)}
+    if isinstance(block, Command):
+        return {"kind": "command", "text": block.text}
     if isinstance(block, Table):
         return _table(shortened_table(block))
     fields: dict[str, object] = {

@@ -82,7 +82,7 @@ def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(backup, a
             "UPDATE cases SET log_length = log_length + 1 WHERE id = :id",
             id=UUID(finished.case).hex,
         )
-    doctor = run("doctor", "--data", tmp_path / "data")
+    doctor = run("doctor", "--no-trial", "--data", tmp_path / "data")
     for result, report in ((restore, restore.stderr), (doctor, doctor.stdout)):
         assert result.returncode == 1
         assert f"{altered.name} has been altered" in report
@@ -92,7 +92,7 @@ def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(backup, a
 
 def test_doctor_passes_a_sound_deployment(server, api, finished):
     wait_for(lambda: api.read("/workers")["total"])
-    result = run("doctor", "--data", server.data, **server.settings, stael_seconds=1)
+    result = run("doctor", "--no-trial", "--data", server.data, **server.settings, stael_seconds=1)
     assert result.returncode == 0, result.stdout
     assert "Workers alive: 1." in result.stdout
     assert "STEPTHREE_STAEL_SECONDS is no setting" in result.stdout

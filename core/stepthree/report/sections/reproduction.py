@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from stepthree.records.findings import Findings
 from stepthree.report.blocks import Block, Command
-from stepthree.report.commands import analyze_command, fit_command, replay_command, score_command
+from stepthree.report.commands import (
+    analyze_command,
+    fit_command,
+    for_each_shell,
+    replay_command,
+    score_command,
+)
 from stepthree.report.terms import is_step_one_only, tested_model
 
 
@@ -18,7 +24,7 @@ def reproduction(findings: Findings) -> Iterator[Block]:
     data, settings = findings.data, findings.settings
     if data is None or settings is None:
         yield "With the table of points in place of POINTS, this fits the law again:"
-        yield Command(fit_command(findings))
+        yield from for_each_shell(fit_command(findings))
         return
     encoder = (
         findings.training.text_encoder.name if findings.training and findings.training.text_encoder else None
@@ -28,7 +34,7 @@ def reproduction(findings: Findings) -> Iterator[Block]:
         f"With the data, this recomputes every figure{' from the stored models' * trained}, and checks the "
         "report:"
     )
-    yield Command(replay_command(data, encoder))
+    yield from for_each_shell(replay_command(data, encoder))
     if trained:
         yield (
             "Adding --retrain also trains every model again. Training repeats exactly on the same kind of "
@@ -40,8 +46,8 @@ def reproduction(findings: Findings) -> Iterator[Block]:
             "decision for each test row is in decisions.csv. This applies it to any table with the same "
             "columns:"
         )
-        yield Command(score_command(data, encoder))
+        yield from for_each_shell(score_command(data, encoder))
         if data.score_table and findings.alternative.reads_contested_score:
             yield "The contested scores came in a file of their own, and must first be joined to that table."
     yield "This runs the whole analysis from the start:"
-    yield Command(analyze_command(settings, data, encoder))
+    yield from for_each_shell(analyze_command(settings, data, encoder))
