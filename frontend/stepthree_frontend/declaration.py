@@ -1,14 +1,15 @@
 """The form of roles and options, to settings and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Comparison, Denied, Roles
-from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
+from stepthree.records.settings import PointsSettings, Settings
 from stepthree.records.wording import quoted
+from stepthree.sample.filters import EXCLUDE, excluded_by
 from stepthree_backend.analyses.schemas import Proposal
-from stepthree_frontend.forms import Fields, as_percentage, flattened
+from stepthree_frontend.forms import Fields, as_percentage, field_error, flattened
 
 _SHARES = {
     "margin": "The margin",
@@ -16,7 +17,7 @@ _SHARES = {
     "base_rate": "The share favorable",
 }
 _COLUMNS = ("id", "scores_id", "cluster", "date")
-_LISTS_OF_COLUMNS = ("features", "exclude", "categorical", "text", "put_back", "pool")
+_LISTS_OF_COLUMNS = ("features", "exclude", "categorical", "text", "put_back", "pool", "candidate_score")
 KNOWN = "features_known_at_decision"
 
 
@@ -46,23 +47,23 @@ def fields_of(declared: Proposal | PointsSettings) -> Fields:
     # A copy may read other features, so whoever starts it confirms them afresh.
     values |= values.pop("roles") | {KNOWN: None}
     values["also"] = dict(enumerate(values["also"]))
-    for name in ("keep", "missing"):
-        rows = ({"column": column, "values": named} for column, named in values[name].items())
-        values[name] = dict(enumerate(rows))
+    values["keep"] = dict(enumerate(_filter_rows(values["keep"])))
+    rows = ({"column": column, "values": named} for column, named in values["missing"].items())
+    values["missing"] = dict(enumerate(rows))
     return _as_fields(values)
 
 
 def _shared(fields: Fields) -> dict[str, Any]:
-    contested = ContestedModel(
-        parameters=fields.count("contested.parameters", "The number of parameters"),
-        training_rows=fields.count("contested.training_rows", "The number of training rows"),
-        loss=fields.number("contested.loss", "The stated loss"),
-        gap=fields.number("contested.gap", "The stated gap"),
-        rows=fields.count("contested.rows", "The number of rows behind the stated figures"),
-        base_rate=_share(fields, "contested.base_rate", "The stated share favorable"),
-    )
+    contested = {
+        "parameters": fields.count("contested.parameters", "The number of parameters"),
+        "training_rows": fields.count("contested.training_rows", "The number of training rows"),
+        "loss": fields.number("contested.loss", "The stated loss"),
+        "gap": fields.number("contested.gap", "The stated gap"),
+        "rows": fields.count("contested.rows", "The number of rows behind the stated figures"),
+        "base_rate": _share(fields, "contested.base_rate", "The stated share favorable"),
+    }
     exponents = {name: fields.number(f"fit.{name}", f"The exponent {name.upper()}") for name in ("c3", "c4")}
-    fit = FitSettings.model_validate(_given({"method": fields.text("fit.method") or None, **exponents}))
+    fit = _given({"method": fields.text("fit.method") or None, **exponents})
     shares = {name: _share(fields, name, label) for name, label in _SHARES.items()}
     return {"contested": contested, "fit": fit, **_given(shares)}
 
@@ -72,9 +73,11 @@ def _share(fields: Fields, name: str, label: str) -> float | None:
     share = fields.share(name, label)
     if share and share < 0.01 and "%" not in fields.text(name):
         typed, meant = as_percentage(share), as_percentage(float(as_percentage(share)))
-        raise InputError(
-            f"{label} is a percentage. Does {typed} mean {meant}%? Then type {meant}. If you do mean "
-            f"{typed}%, type it with the percent sign."
+        raise field_error(
+            name,
+            label,
+            f"is a percentage. Does {typed} mean {meant}%? Then type {meant}. If you do mean {typed}%, "
+            "type it with the percent sign",
         )
     return share
 
@@ -105,23 +108,47 @@ def _roles(fields: Fields) -> Roles:
         selected=_values(fields, "decision", "selected", "being selected"),
         not_selected=_marked_no(fields, "decision", "not_selected"),
         features_known_at_decision=fields.text(KNOWN) == "True",
-        keep=_by_column(fields, "keep", "filters", "a row to keep"),
-        missing=_by_column(fields, "missing", "lists of codes", "that nothing was recorded"),
+        keep=_filters(fields),
+        missing=_codes(fields),
         not_a={kind: denied for kind in get_args(Denied) if (denied := fields.all(f"not_a.{kind}"))},
         **{name: fields.text(name) or None for name in _COLUMNS},
         **{name: fields.all(name) for name in _LISTS_OF_COLUMNS},
     )
 
 
-def _by_column(fields: Fields, prefix: str, called: str, meaning: str) -> dict[str, tuple[str, ...]]:
-    values = {}
-    for row in fields.rows(prefix, "column"):
-        if (column := fields.text(f"{row}.column")) in values:
+def _filters(fields: Fields) -> dict[str, tuple[str, ...]]:
+    """A column may have one filter that keeps values, and one that leaves values out."""
+    filters: dict[str, tuple[str, ...]] = {}
+    seen = set()
+    for row in fields.rows("keep", "column"):
+        column, sign = fields.text(f"{row}.column"), EXCLUDE if fields.text(f"{row}.excludes") else ""
+        if (column, sign) in seen:
             raise InputError(
-                f"Two {called} name {quoted(column)}. Put its values in one; write a range like >=40 and <65."
+                f"Two filters name {quoted(column)}. Put its values in one; write a range like >=40 and <65."
             )
-        values[column] = _values(fields, f"{row}.column", f"{row}.values", meaning)
-    return values
+        seen.add((column, sign))
+        named = _values(
+            fields, f"{row}.column", f"{row}.values", f"a row to {'leave out' if sign else 'keep'}"
+        )
+        filters[column] = (*filters.get(column, ()), *(sign + value for value in named))
+    return filters
+
+
+def _filter_rows(filters: Mapping[str, tuple[str, ...]]) -> Iterator[dict[str, object]]:
+    for column, values in filters.items():
+        if kept := tuple(value for value in values if not excluded_by(value)):
+            yield {"column": column, "values": kept}
+        if excluded := tuple(filter(None, map(excluded_by, values))):
+            yield {"column": column, "values": excluded, "excludes": True}
+
+
+def _codes(fields: Fields) -> dict[str, tuple[str, ...]]:
+    codes = {}
+    for row in fields.rows("missing", "column"):
+        if (column := fields.text(f"{row}.column")) in codes:
+            raise InputError(f"Two lists of codes name {quoted(column)}. Put its values in one.")
+        codes[column] = _values(fields, f"{row}.column", f"{row}.values", "that nothing was recorded")
+    return codes
 
 
 def _values(fields: Fields, column_field: str, name: str, meaning: str) -> tuple[str, ...]:

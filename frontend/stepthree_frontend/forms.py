@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import Depends, Request
+from pydantic import ValidationError
 
+from stepthree.records.entered import Fault, FieldsError, faults_of
 from stepthree.records.errors import InputError
 from stepthree.records.numerals import read_count, read_number, read_share
 from stepthree_backend.errors import ForbiddenError, NotFoundError
@@ -48,18 +51,39 @@ class Fields:
         return [*rows, f"{prefix}.{max((int(row.split('.')[1]) + 1 for row in rows), default=0)}"]
 
     def number(self, name: str, label: str) -> float | None:
-        return read_number(text, label) if (text := self.text(name).strip()) else None
+        with _about(name, label):
+            return read_number(text, label) if (text := self.text(name).strip()) else None
 
     def count(self, name: str, label: str, least: int = 1) -> int | None:
-        return read_count(text, label, least) if (text := self.text(name).strip()) else None
+        with _about(name, label):
+            return read_count(text, label, least) if (text := self.text(name).strip()) else None
 
     def share(self, name: str, label: str) -> float | None:
         """Typed as a percentage."""
         if not (text := self.text(name).strip()):
             return None
-        if not 0 <= (share := read_share(text, label, in_percent=True)) <= 1:
-            raise InputError(f"{label} must be a percentage from 0 to 100.")
+        with _about(name, label):
+            share = read_share(text, label, in_percent=True)
+        if not 0 <= share <= 1:
+            raise field_error(name, label, "must be a percentage from 0 to 100")
         return share
+
+    def without(self, *names: str) -> "Fields":
+        """Less these fields, and those under them such as "do.exclude" under "do"."""
+        return Fields(pair for pair in self.pairs if pair[0].split(".")[0] not in names)
+
+
+def field_error(name: str, label: str, complaint: str) -> FieldsError:
+    """`label` names the field wherever no page gives it one."""
+    return FieldsError([Fault(tuple(name.split(".")), complaint)], f"{label} {complaint}.")
+
+
+@contextmanager
+def _about(name: str, label: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise field_error(name, label, str(error).removeprefix(f"{label} ").removesuffix(".")) from None
 
 
 def as_percentage(share: float) -> str:
@@ -99,11 +123,44 @@ class Refusal:
     fields: Fields
     form: str
     """Which of the page's forms was sent."""
+    faults: tuple[Fault, ...] = ()
+
+    def among(self, labels: Mapping[str, str]) -> tuple[Self, set[str]]:
+        """With each field named as its label does and in its units, and the fields that are at fault."""
+        named = [(fault, _field_of(fault, labels)) for fault in self.faults]
+        if not any(name for _, name in named):
+            return self, set()
+        sentences = (
+            fault.sentence(f"“{labels[name]}”", percent="%" in labels[name]) if name else _unlabelled(fault)
+            for fault, name in named
+        )
+        return replace(self, message=" ".join(sentences)), {name for _, name in named if name}
+
+
+def _field_of(fault: Fault, labels: Mapping[str, str]) -> str | None:
+    """A form names a field by the end of its path: "margin" for "settings.margin"."""
+    endings = (".".join(fault.place[start:]) for start in range(len(fault.place)))
+    return next((name for name in endings if name in labels), None)
+
+
+def _unlabelled(fault: Fault) -> str:
+    words = next((part for part in reversed(fault.place) if not part.isdigit()), "")
+    return fault.sentence(f"The {words.replace('_', ' ')}")
+
+
+def without_flags(message: str) -> str:
+    """The core names a command's option beside a remedy, which is no help on a page."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", message)
 
 
 def refused(error: Exception, fields: Fields, form: str = "") -> Refusal:
     """What no change to the form could mend goes on to the error page."""
     if isinstance(error, ForbiddenError | NotFoundError):
         raise error
+    if isinstance(error, ValidationError):
+        error = FieldsError(faults_of(error.errors()))
     status, message = explain(error)
-    return Refusal(status, message[:1].upper() + message[1:], fields, form)
+    faults = error.faults if isinstance(error, FieldsError) else ()
+    if faults and message == str(FieldsError(faults)):
+        message = " ".join(map(_unlabelled, faults))
+    return Refusal(status, without_flags(message[:1].upper() + message[1:]), fields, form, faults)

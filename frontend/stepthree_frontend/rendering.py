@@ -19,7 +19,9 @@ from stepthree.report.terms import FINDINGS
 from stepthree_backend.accounts.schemas import MIN_PASSWORD
 from stepthree_backend.paging import Paging
 from stepthree_frontend.charts.library import inline_style_ids
-from stepthree_frontend.forms import Fields, Refusal
+from stepthree_frontend.drafts import Draft
+from stepthree_frontend.forms import Fields, Refusal, without_flags
+from stepthree_frontend.notes import find_note
 
 EVERYTHING = Paging(limit=1000)
 """For the lists within one case or account, which are shown whole."""
@@ -80,6 +82,7 @@ templates.filters.update(
     twice=twice,
     kind=kind,
     terms_in=terms_in,
+    without_flags=without_flags,
 )
 templates.globals.update(
     METHOD=METHOD,
@@ -95,19 +98,39 @@ templates.globals.update(
 
 
 def render(
-    request: Request, template: str, refusal: Refusal | None = None, *, status: int = 200, **context: Any
+    request: Request,
+    template: str,
+    refusal: Refusal | None = None,
+    *,
+    status: int = 200,
+    draft: Draft | None = None,
+    **context: Any,
 ) -> HTMLResponse:
-    """With a refusal, the form that was sent shows its message and all that was typed."""
+    """The fields show the user's draft, or else what a refused form sent, or else `typed`."""
     actor = getattr(request.state, "actor", None)
+    if note := find_note(request):
+        refusal, context = note.refusal or refusal, context | note.shown
+    kept = draft.recall() if draft else None
+    if typed := kept.fields if kept else refusal and refusal.fields:
+        context["typed"] = typed
+    labels: dict[str, str] = {}
     shared = {
         "user": actor.user if actor else None,
         "path": request.scope["path"],
         "refusal": refusal,
-        "typed": refusal.fields if refusal else Fields(),
+        "typed": Fields(),
+        "draft": draft,
+        "drafted_at": kept and kept.saved_at,
+        "field_labels": labels,
+        "at_fault": (),
         "status": refusal.status if refusal else status,
         "upload_limit": request.app.state.deployment.config.max_upload_bytes,
     }
-    return HTMLResponse(templates.get_template(template).render(shared | context), shared["status"])
+    page = templates.get_template(template).render(shared | context)
+    if refusal and refusal.faults:  # Only a page that has been drawn knows its labels.
+        shared["refusal"], shared["at_fault"] = refusal.among(labels)
+        page = templates.get_template(template).render(shared | context)
+    return HTMLResponse(page, context.get("status", shared["status"]))
 
 
 def go_to(path: str) -> RedirectResponse:

@@ -7,7 +7,9 @@ from fastapi.responses import JSONResponse
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
+from stepthree_backend.web.errors import place_of
 from stepthree_frontend.charts.library import script_folder
+from stepthree_frontend.notes import Notes, come_back
 from stepthree_frontend.pages import (
     access,
     account,
@@ -15,6 +17,7 @@ from stepthree_frontend.pages import (
     cases,
     custody,
     datasets,
+    drafts,
     filing,
     members,
     setup,
@@ -22,7 +25,7 @@ from stepthree_frontend.pages import (
 )
 from stepthree_frontend.rendering import render, wants_json
 
-PAGES = (access, account, users, cases, members, custody, datasets, setup, analyses, filing)
+PAGES = (access, account, users, cases, members, custody, datasets, setup, analyses, filing, drafts)
 
 
 class _Assets(StaticFiles):
@@ -37,10 +40,13 @@ def mount(app: FastAPI) -> None:
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", _Assets(directory=Path(__file__).with_name("static")))
     app.mount("/plotly", _Assets(directory=script_folder()))
+    app.state.notes = Notes()
     app.state.error_page = _error_page
 
 
 def _error_page(request: Request, status: int, message: str) -> Response:
     if wants_json(request):
         return JSONResponse({"detail": message}, status)
-    return render(request, "error.html", status=status, message=message)
+    if request.method == "POST":
+        return come_back(request, "/problem", problem=message, status=status, back=place_of(request))
+    return render(request, "error.html", status=status, problem=message, back=None)

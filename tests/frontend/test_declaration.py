@@ -1,6 +1,6 @@
 """A form reads back as the settings that it was made from, so a copy differs only where it was changed."""
 
-from operator import attrgetter
+from operator import add, attrgetter
 from typing import get_args
 from uuid import uuid4
 
@@ -17,6 +17,9 @@ from stepthree_frontend.forms import Fields
 
 words = st.text(st.characters(exclude_categories=("C", "Z")), min_size=1, max_size=6)
 values = st.lists(words, min_size=1, max_size=3, unique=True).map(tuple)
+kept = values.filter(lambda named: not any(value.startswith("!=") for value in named))
+excluded = values.map(lambda named: tuple(f"!={value}" for value in named))
+filters = kept | excluded | st.builds(add, kept, excluded)
 shares = st.floats(0, 1, exclude_max=True)
 sizes = st.none() | st.integers(1, 10**15)
 contested = st.builds(ContestedModel, parameters=sizes, training_rows=sizes) | st.builds(
@@ -33,13 +36,13 @@ roles = st.builds(
     Roles,
     **dict.fromkeys(("group", "outcome", "score", "decision"), words),
     **dict.fromkeys(("id", "scores_id", "cluster", "date"), st.none() | words),
-    **dict.fromkeys(("pool", "unfavorable", "not_selected"), values | st.just(())),
+    **dict.fromkeys(("pool", "candidate_score", "unfavorable", "not_selected"), values | st.just(())),
     **dict.fromkeys(("protected", "reference", "favorable", "selected"), values),
     **dict.fromkeys(("features", "exclude", "categorical", "text", "put_back"), values | st.just(())),
     also=st.lists(st.builds(Comparison, column=words, protected=values, reference=values), max_size=2).map(
         tuple
     ),
-    keep=st.dictionaries(words, values, max_size=2),
+    keep=st.dictionaries(words, filters, max_size=2),
     missing=st.dictionaries(words, values, max_size=2),
     not_a=st.dictionaries(st.sampled_from(get_args(Denied)), values),
     lower_is_favorable=st.booleans(),

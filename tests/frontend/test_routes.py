@@ -21,6 +21,7 @@ RULES = {
         "GET /setup": 404,
         "POST /setup": 404,
         "GET /login": 200,
+        "GET /problem": 303,
         "POST /login": 401,
         "POST /logout": 303,
         "GET /invitations/{token}": 404,
@@ -32,6 +33,8 @@ RULES = {
         "GET /": 200,
         "POST /cases": 201,
         "POST /example": 303,
+        "POST /drafts": 200,
+        "POST /drafts/discard": 303,
         "GET /account": 200,
         "POST /account/password": 422,
         "POST /account/tokens": 200,
@@ -69,6 +72,7 @@ RULES = {
         f"GET {DATASET}/original": 200,
         f"GET {DATASET}/roles": 200,
         f"POST {DATASET}/roles": 422,
+        f"GET {DATASET}/review": 422,
         f"GET {DATASET}/points": 200,
         f"POST {DATASET}/points": 422,
         f"GET {ANALYSIS}/copy": 200,
@@ -122,10 +126,12 @@ def send(api, server):
                 own["dataset_id"] = spare
             form = None if method == "GET" or path == "/users/{user_id}" else FORM
             headers = {"Cookie": "" if path == "/logout" else cookies[who]}
-            pair = {"first": analysis, "second": analysis}
+            pair = {"first": analysis, "second": analysis, "place": "/"}
             response = client.request(
                 method, path.format(**own), data=form, params=pair | query, headers=headers
             )
+            while "note=" in (onward := response.headers.get("location", "")) or onward.endswith("/review"):
+                response = client.get(onward, headers=headers)
             if path == "/example" and who != "anonymous":
                 client.post(f"{response.headers['location']}/cancel", headers=headers)
             return response

@@ -30,7 +30,7 @@ def test_a_refused_upload_keeps_the_name_and_makes_one_case(tab, api):
     tab.fill(header_row="first")
     tab.tick("skip_ragged", "True")
     tab.press("Read it again")
-    tab.refused("The row of column names is not a number")
+    tab.refused("“Row of column names (0 if none)” is not a number")
     expect(tab.page.locator("[name=header_row]")).to_have_value("first")
     tab.fill(header_row="1")
     tab.press("Read it again")

@@ -1,7 +1,18 @@
 """Every table of the database, loaded together so that the keys between them resolve."""
 
 from stepthree_backend.database import Base
-from stepthree_backend.models import accounts, analyses, audit, cases, datasets, files, jobs, reports, reviews
+from stepthree_backend.models import (
+    accounts,
+    analyses,
+    audit,
+    cases,
+    datasets,
+    drafts,
+    files,
+    jobs,
+    reports,
+    reviews,
+)
 
 __all__ = [
     "accounts",
@@ -9,6 +20,7 @@ __all__ = [
     "audit",
     "cases",
     "datasets",
+    "drafts",
     "files",
     "jobs",
     "metadata",

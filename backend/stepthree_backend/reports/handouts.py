@@ -57,7 +57,7 @@ def hand_out(actor: Actor, analysis_id: UUID, name: HandoutName, *, include_rows
         _WRITERS[name](material, folder / filename)
         made = seal(folder / filename)
         report = seal(folder / "report.pdf") if name == "evidence.zip" else made
-        download = Download.of(made.path, filename, MEDIA_TYPES[name])
+        download = files.hand_over(made.path, filename, MEDIA_TYPES[name])
         try:
             _record(actor, analysis_id, need, made, report if name in _WITH_REPORT else None, include_rows)
         except BaseException:

@@ -1,7 +1,7 @@
 """The one place where errors become HTTP."""
 
 import logging
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from stepthree.records.entered import FieldsError, faults_of
 from stepthree.records.errors import InputError
 from stepthree_backend import errors
 from stepthree_backend.cases.access import require_present
@@ -52,17 +53,15 @@ def explain(error: Exception) -> tuple[int, str]:
 
 
 def _explain_invalid(error: RequestValidationError | ValidationError) -> tuple[int, str]:
-    sentences = []
-    for problem in error.errors()[:10]:
-        place = problem["loc"]
-        if place[:1] == ("path",):
+    problems = list(error.errors())
+    if isinstance(error, RequestValidationError):
+        if any(problem["loc"][0] == "path" for problem in problems):
             return 404, NOTHING_HERE
-        field = ".".join(str(part) for part in (place[1:] if place[:1] in (("body",), ("query",)) else place))
-        message = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "string_pattern_mismatch":
-            message = "This is not an email address" if field == "email" else "Remove the control characters"
-        sentences.append(f"{field}: {message}." if field else f"{message}.")
-    return 422, " ".join(sentences)
+        problems = [
+            {**problem, "loc": () if problem["type"] == "json_invalid" else problem["loc"][1:]}
+            for problem in problems
+        ]
+    return 422, str(FieldsError(faults_of(problems)))
 
 
 def respond(request: Request, error: Exception) -> Response:
@@ -78,11 +77,17 @@ def respond(request: Request, error: Exception) -> Response:
             headers["WWW-Authenticate"] = "Bearer"
         return JSONResponse({"detail": message}, status, headers)
     if status == 401:
-        wanted = f"{path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
-        return RedirectResponse(f"/login?{urlencode({'next': wanted})}", 303)
+        return RedirectResponse(f"/login?{urlencode({'next': place_of(request)})}", 303)
     response: Response = request.app.state.error_page(request, status, message)
     response.headers.update(headers)
     return response
+
+
+def place_of(request: Request) -> str:
+    """The page that the user is on: the one asked for, or the one that a form was sent from."""
+    address = urlsplit(str(request.url) if request.method == "GET" else request.headers.get("referer", "/"))
+    path = address.path.lstrip("/\\")  # Browsers read two slashes as another site.
+    return f"/{path}?{address.query}".removesuffix("?")
 
 
 def _unless_destroyed(request: Request, error: Exception) -> Exception:

@@ -3,14 +3,23 @@
 from dataclasses import dataclass
 
 from stepthree.reading.spelling import BLANKS
+from stepthree.reading.table import Column
 from stepthree.records.arrays import Flags
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
 from stepthree.records.wording import counted, quoted
 from stepthree.sample.codes import ask_about_codes
 from stepthree.sample.discretion import Discretion
-from stepthree.sample.matching import match
+from stepthree.sample.matching import find_rows, match
 from stepthree.sample.sources import Sources
+
+EXCLUDE = "!="
+"""Before a filter's value, it leaves those rows out and keeps the rest, blanks included."""
+
+
+def excluded_by(value: str) -> str:
+    """The value that a filter's "!=Withdrawn" excludes. Empty for a value to keep."""
+    return value.removeprefix(EXCLUDE) if value.startswith(EXCLUDE) else ""
 
 
 @dataclass(frozen=True)
@@ -29,16 +38,19 @@ def apply_filters(sources: Sources, roles: Roles, discretion: Discretion) -> Fil
     statement, conditions, cuts = [], [], []
     for name, values in roles.keep.items():
         column = sources.column(name)
-        found = match(column, values, "filter value", blanks=BLANKS)
-        reasons.append((f"Filtered out: {quoted(column.name)} is not {found.phrase}", ~found.rows))
-        conditions.append(f"{quoted(column.name)} is {found.phrase}")
-        cuts.append((column, found.rows & ~found.literal))
-        words = discretion.describe(column, found.unknown & kept) if found.is_cut else ""
-        before, kept = int(kept.sum()), kept & found.rows
-        statement.append(
-            f"Only rows where {conditions[-1]} are kept: {int(kept.sum()):,} of {counted(before)}."
-            + (f" Not numbers, and so left out: {words}." if words else "")
-        )
+        for named, excludes in _conditions(column, values):
+            found = match(column, named, "filter value", blanks=BLANKS)
+            passes = ~found.rows if excludes else found.rows
+            holds, fails = ("is not", "is") if excludes else ("is", "is not")
+            reasons.append((f"Filtered out: {quoted(column.name)} {fails} {found.phrase}", ~passes))
+            conditions.append(f"{quoted(column.name)} {holds} {found.phrase}")
+            cuts.append((column, passes & ~found.literal & found.is_cut))
+            words = discretion.describe(column, found.unknown & kept) if found.is_cut else ""
+            before, kept = int(kept.sum()), kept & passes
+            statement.append(
+                f"Only rows where {conditions[-1]} are kept: {int(kept.sum()):,} of {counted(before)}."
+                + (f" Not numbers, and so {'kept' if excludes else 'left out'}: {words}." if words else "")
+            )
     if not kept.any():
         raise InputError(f"No row passes all the row filters. {' '.join(statement)} Loosen the filters.")
     for column, by_cut in cuts:
@@ -46,3 +58,12 @@ def apply_filters(sources: Sources, roles: Roles, discretion: Discretion) -> Fil
             column, by_cut & kept & column.cells.is_not_null().to_numpy(), roles, "passes the row filter"
         )
     return Filters(reasons, kept, statement, " and ".join(conditions) or None)
+
+
+def _conditions(column: Column, values: tuple[str, ...]) -> list[tuple[tuple[str, ...], bool]]:
+    """The values to keep, and those to exclude. A cell that itself begins with the sign is a value."""
+    excluding = [value for value in values if excluded_by(value) and not find_rows(column, (value,)).any()]
+    keeping = tuple(value for value in values if value not in excluding)
+    if not excluding:
+        return [(keeping, False)]
+    return [(keeping, False)] * bool(keeping) + [(tuple(map(excluded_by, excluding)), True)]

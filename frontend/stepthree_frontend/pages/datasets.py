@@ -15,7 +15,9 @@ from stepthree_backend.jobs.workers import list_workers
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
 from stepthree_backend.web.transfers import receive_upload, send_download
-from stepthree_frontend.forms import Fields, Posted, Refusal, refused
+from stepthree_frontend.drafts import Draft
+from stepthree_frontend.forms import Fields, Posted, refused
+from stepthree_frontend.notes import come_back
 from stepthree_frontend.rendering import go_to, render
 
 router = APIRouter()
@@ -35,7 +37,21 @@ def dataset_page(
     request: Request, actor: PageActor, dataset_id: UUID, beside: UUID | None = None
 ) -> Response:
     """`beside` is the table that this sheet was added to, and to whose roles the page leads on."""
-    return _show(request, actor, dataset_id, beside)
+    dataset = service.get_dataset(actor, dataset_id)
+    case = get_case(actor, dataset.case_id)
+    options = dataset.options.model_dump(exclude={"kinds"}, exclude_defaults=True)
+    options |= {_KIND + name: kind for name, kind in _as_read(dataset).kinds.items()}
+    is_editable = case.role != "viewer" and dataset.state != "reading"
+    return render(
+        request,
+        "datasets/dataset.html",
+        draft=_draft(actor, dataset, beside) if is_editable else None,
+        case=case,
+        dataset=dataset,
+        beside=beside,
+        kinds=get_args(ColumnKind),
+        typed=Fields((name, str(value)) for name, value in options.items()),
+    )
 
 
 @router.get("/datasets/{dataset_id}/state")
@@ -50,15 +66,21 @@ def dataset_state(actor: PageActor, dataset_id: UUID) -> Response:
 def read_again(
     request: Request, actor: PageActor, dataset_id: UUID, fields: Posted, beside: UUID | None = None
 ) -> Response:
-    current = _as_read(service.get_dataset(actor, dataset_id))
+    dataset = service.get_dataset(actor, dataset_id)
+    current, draft = _as_read(dataset), _draft(actor, dataset, beside)
+    onward = draft.page
     try:
         options = _read_options(fields, current)
         if fields.text("then") == "roles" and options == current:
-            return go_to(f"/datasets/{beside or dataset_id}/roles")
-        service.read_again(actor, dataset_id, options)
+            onward = f"/datasets/{beside or dataset_id}/roles"
+        else:
+            service.read_again(actor, dataset_id, options)
     except REFUSALS as error:
-        return _show(request, actor, dataset_id, beside, refused(error, fields))
-    return go_to(f"/datasets/{dataset_id}" + (f"?beside={beside}" if beside else ""))
+        refusal = refused(error, fields)
+        draft.keep(fields)
+        return come_back(request, draft.page, refusal)
+    draft.discard()
+    return go_to(onward)
 
 
 @router.post("/datasets/{dataset_id}/copies")
@@ -93,19 +115,6 @@ def _read_options(fields: Fields, current: ReadOptions) -> ReadOptions:
     return options.model_copy(update={"kinds": {}}) if options.sheet != current.sheet else options
 
 
-def _show(
-    request: Request, actor: Actor, dataset_id: UUID, beside: UUID | None, refusal: Refusal | None = None
-) -> Response:
-    dataset = service.get_dataset(actor, dataset_id)
-    options = dataset.options.model_dump(exclude={"kinds"}, exclude_defaults=True)
-    options |= {_KIND + name: kind for name, kind in _as_read(dataset).kinds.items()}
-    return render(
-        request,
-        "datasets/dataset.html",
-        refusal,
-        case=get_case(actor, dataset.case_id),
-        dataset=dataset,
-        beside=beside,
-        kinds=get_args(ColumnKind),
-        typed=refusal.fields if refusal else Fields((name, str(value)) for name, value in options.items()),
-    )
+def _draft(actor: Actor, dataset: DatasetView, beside: UUID | None) -> Draft:
+    place = f"/datasets/{dataset.id}"
+    return Draft(actor, place, dataset.case_id, shown_at=f"{place}?beside={beside}" if beside else None)

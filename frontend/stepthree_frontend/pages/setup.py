@@ -1,5 +1,8 @@
 """Setting an analysis up: the roles, the review before the start, and points trained elsewhere."""
 
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
@@ -16,9 +19,11 @@ from stepthree_backend.datasets.service import get_dataset, list_datasets, renew
 from stepthree_backend.errors import StillWorkingError
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
-from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings
-from stepthree_frontend.forms import Fields, Posted, Refusal, refused
-from stepthree_frontend.rendering import EVERYTHING, go_to, render
+from stepthree_frontend.declaration import KNOWN, fields_of, read_points_settings, read_settings
+from stepthree_frontend.drafts import Draft
+from stepthree_frontend.forms import Fields, Posted, refused
+from stepthree_frontend.notes import come_back
+from stepthree_frontend.rendering import EVERYTHING, go_to, moment, render
 from stepthree_frontend.revisions import after_button, answers_to
 
 router = APIRouter()
@@ -29,48 +34,55 @@ PATIENCE_SECONDS = 10
 
 @router.get("/datasets/{dataset_id}/roles")
 def roles_page(request: Request, actor: PageActor, dataset_id: UUID) -> Response:
-    return _show_roles(request, actor, *_open(actor, dataset_id), Fields())
+    case, dataset = _open(actor, dataset_id)
+    draft = _draft(actor, dataset, "roles")
+    kept = draft.recall()
+    return _show_roles(request, case, dataset, kept.fields if kept else Fields(), draft)
 
 
 @router.post("/datasets/{dataset_id}/roles")
-def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
-    """The whole form travels with each step, so nothing is stored before the start and nothing is lost."""
+def keep_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
+    """The whole form travels with each step, so a start runs what its own page showed."""
     case, dataset = _open(actor, dataset_id)
-    step = fields.text("do")
-    if step == "edit":
-        return _show_roles(request, actor, case, dataset, fields)
-    fields = after_button(fields)
+    step, draft, fields = fields.text("do"), _draft(actor, dataset, "roles"), after_button(fields)
+    draft.keep(fields)
+    review = f"/datasets/{dataset_id}/review"
+    if step != "start":
+        return go_to(draft.place if step == "edit" else review)
     try:
-        others = {
-            name: fields.text(name) or None for name in ("test_dataset_id", "scores_dataset_id", "reading")
-        }
-        new = NewAnalysis.model_validate(
-            {"dataset_id": dataset_id, "settings": read_settings(fields), "name": _name(fields), **others}
-        )
-        if step == "start":
-            return go_to(f"/analyses/{service.start_analysis(actor, case.id, new, PATIENCE_SECONDS).id}")
+        analysis = service.start_analysis(actor, case.id, _proposed(dataset_id, fields), PATIENCE_SECONDS)
+    except StillWorkingError:
+        waiting = StillWorkingError("Your changes had to be reviewed first. Check them, then start.")
+        return come_back(request, review, refused(waiting, fields))
+    except ValuesQuestionError:
+        return go_to(review)
+    except REFUSALS as error:
+        return come_back(request, draft.place, refused(error, fields))
+    # The answers stay for the next run, which has a name and a confirmation of its own.
+    draft.keep(fields.without("name", KNOWN))
+    return go_to(f"/analyses/{analysis.id}")
+
+
+@router.get("/datasets/{dataset_id}/review")
+def review_page(request: Request, actor: PageActor, dataset_id: UUID) -> Response:
+    case, dataset = _open(actor, dataset_id)
+    draft = _draft(actor, dataset, "roles")
+    if not (kept := draft.recall()):
+        return go_to(draft.place)
+    fields, shown = kept.fields, partial(render, request, case=case, dataset=dataset, typed=kept.fields)
+    try:
+        new = _proposed(dataset_id, fields)
         check = reviews.check_analysis(actor, case.id, new, PATIENCE_SECONDS)
     except StillWorkingError:
-        return render(request, "setup/reviewing.html", case=case, dataset=dataset, typed=fields)
+        return shown("setup/reviewing.html")
     except ValuesQuestionError as error:
-        question, answers = error.question, answers_to(error.question, fields)
-        return render(
-            request,
-            "setup/values.html",
-            case=case,
-            dataset=dataset,
-            typed=fields,
-            asks=question.asks,
-            answers=answers,
-        )
+        question = error.question
+        return shown("setup/values.html", asks=question.asks, answers=answers_to(question, fields))
     except REFUSALS as error:
-        return _show_roles(request, actor, case, dataset, fields, refused(error, fields))
-    return render(
-        request,
+        return come_back(request, draft.place, refused(error, fields))
+    return shown(
         "setup/review.html",
-        case=case,
-        dataset=dataset,
-        typed=fields,
+        draft=replace(draft, shown_at=request.url.path, is_recalled=False),
         settings=new.settings,
         check=check,
         texts=_texts(dataset),
@@ -81,37 +93,65 @@ def review_or_start(request: Request, actor: PageActor, dataset_id: UUID, fields
 @router.get("/datasets/{dataset_id}/points")
 def points_page(request: Request, actor: PageActor, dataset_id: UUID) -> Response:
     case, dataset = _open(actor, dataset_id)
-    return render(request, "setup/points.html", case=case, dataset=dataset)
+    draft = _draft(actor, dataset, "points")
+    return render(request, "setup/points.html", draft=draft, case=case, dataset=dataset)
 
 
 @router.post("/datasets/{dataset_id}/points")
 def fit_points(request: Request, actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
     case, dataset = _open(actor, dataset_id)
+    draft = _draft(actor, dataset, "points")
+    draft.keep(fields)
     try:
         new = NewFit(dataset_id=dataset_id, settings=read_points_settings(fields), name=_name(fields))
-        return go_to(f"/analyses/{fits.fit_uploaded_points(actor, case.id, new).id}")
+        analysis = fits.fit_uploaded_points(actor, case.id, new)
     except REFUSALS as error:
-        return render(request, "setup/points.html", refused(error, fields), case=case, dataset=dataset)
+        return come_back(request, draft.place, refused(error, fields))
+    draft.keep(fields.without("name"))
+    return go_to(f"/analyses/{analysis.id}")
 
 
 @router.get("/analyses/{analysis_id}/copy")
 def copy_page(request: Request, actor: PageActor, analysis_id: UUID) -> Response:
+    """The copy becomes the user's draft for that table only once it is changed or sent."""
     copy = service.copy_analysis(actor, analysis_id)
     case, dataset = _open(actor, copy.dataset_id)
     if isinstance(copy, NewFit):
-        return render(
-            request, "setup/points.html", case=case, dataset=dataset, typed=fields_of(copy.settings)
-        )
-    return _show_roles(request, actor, case, dataset, fields_of(copy))
+        draft, typed = replace(_draft(actor, dataset, "points"), is_recalled=False), fields_of(copy.settings)
+        return render(request, "setup/points.html", draft=draft, case=case, dataset=dataset, typed=typed)
+    draft, typed = _draft(actor, dataset, "roles"), fields_of(copy)
+    kept = draft.recall()
+    replaces = kept.saved_at if kept and not _says(kept.fields, copy) else None
+    return _show_roles(request, case, dataset, typed, replace(draft, is_recalled=False), replaces)
+
+
+def _draft(actor: Actor, dataset: DatasetView, form: str) -> Draft:
+    return Draft(actor, f"/datasets/{dataset.id}/{form}", dataset.case_id)
+
+
+def _proposed(dataset_id: UUID, fields: Fields) -> NewAnalysis:
+    others = {name: fields.text(name) or None for name in ("test_dataset_id", "scores_dataset_id", "reading")}
+    return NewAnalysis.model_validate(
+        {"dataset_id": dataset_id, "settings": read_settings(fields), "name": _name(fields), **others}
+    )
+
+
+def _says(fields: Fields, copy: NewAnalysis) -> bool:
+    try:
+        return fields_of(_proposed(copy.dataset_id, fields.without("reading"))).pairs == fields_of(copy).pairs
+    except REFUSALS:
+        return False
 
 
 def _name(fields: Fields) -> str | None:
     return fields.text("name").strip() or None
 
 
-def _label(table: DatasetSummary) -> str:
+def _label(table: DatasetSummary, among: list[DatasetSummary]) -> str:
     sheet = "" if table.sheet is None else f", {table.sheet}"
-    return f"{table.name}{sheet} ({table.rows:,} rows)"
+    has_namesake = sum((other.name, other.sheet) == (table.name, table.sheet) for other in among) > 1
+    apart = f", uploaded {moment(table.created_at)}, fingerprint {table.sha256[:8]}" * has_namesake
+    return f"{table.name}{sheet} ({table.rows:,} rows{apart})"
 
 
 def _texts(dataset: DatasetView) -> list[str]:
@@ -130,19 +170,17 @@ def _open(actor: Actor, dataset_id: UUID) -> tuple[CaseView, DatasetView]:
 
 def _show_roles(
     request: Request,
-    actor: Actor,
     case: CaseView,
     dataset: DatasetView,
     fields: Fields,
-    refusal: Refusal | None = None,
+    draft: Draft,
+    replaces: datetime | None = None,
 ) -> Response:
+    actor = draft.actor
     if dataset.preview is None:
         return go_to(f"/datasets/{dataset.id}")
-    tables = [
-        d
-        for d in list_datasets(actor, case.id, EVERYTHING).items
-        if d.state == "ready" and d.id != dataset.id
-    ]
+    uploads = list_datasets(actor, case.id, EVERYTHING).items
+    tables = [table for table in uploads if table.state == "ready" and table.id != dataset.id]
     columns = {column.name: column for column in dataset.preview.columns}
     joined = {}
     for table in tables:
@@ -154,11 +192,12 @@ def _show_roles(
     return render(
         request,
         "setup/roles.html",
-        refusal,
+        draft=draft,
+        replaces=replaces,
         case=case,
         dataset=dataset,
         typed=fields,
-        tables=[(table.id, _label(table)) for table in tables],
+        tables=[(table.id, _label(table, uploads)) for table in tables],
         columns=[name for name, column in columns.items() if column.kind != "embedding"],
         outputs=[name for name, column in (joined | columns).items() if column.kind != "embedding"],
         joined=list(joined),

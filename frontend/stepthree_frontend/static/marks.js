@@ -2,7 +2,7 @@
 
 import { say } from "./server.js";
 
-const BLANK = "(blank)";
+export const BLANK = "(blank)";
 
 const fieldsOf = ({ dataset }) => ({ Yes: dataset.picker, No: dataset.no, "Leave out": `${dataset.needs}.left_out` });
 

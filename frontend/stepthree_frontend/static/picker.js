@@ -1,6 +1,6 @@
 // Offers a column's own values to tick or to mark, and a cut where it holds numbers.
 
-import { markRows } from "./marks.js";
+import { BLANK, markRows } from "./marks.js";
 
 const MOST_NUMBERS_TO_TICK = 12;
 
@@ -16,6 +16,14 @@ function counted(value, rows) {
 function tick(name, value, words, checked) {
   const label = element("label", { className: "tick" });
   label.append(element("input", { type: "checkbox", name, value, checked }), words);
+  return label;
+}
+
+/** A range comes back as it was typed, to be changed or emptied. */
+function typedRange(picker, name, value) {
+  const lead = picker.dataset.no ? (name === picker.dataset.no ? "No" : "Yes") : "Range";
+  const label = element("label", { className: "range" });
+  label.append(lead, element("input", { type: "text", name, defaultValue: value }));
   return label;
 }
 
@@ -40,16 +48,20 @@ export function fillPicker(picker, column, chosen) {
   // A code for missing is a number at one end of the range.
   const isOffered = (value) => Number.isNaN(Number(value.replaceAll(":", ""))) || (wantsCodes && [column.minimum, column.maximum].includes(Number(value)));
   const offered = new Map(common.filter(({ value }) => !isAmount || isOffered(value)).map(({ value, rows }) => [value, rows]));
-  const values = [...new Set([...offered.keys(), ...chosen.map(([, value]) => value)])];
+  const isRange = ([field, value]) => /^\s*(=?[<>]|[≤≥])/.test(value) && !offered.has(value) && !field.endsWith(".left_out");
+  const values = [...new Set([...offered.keys(), ...chosen.filter((pair) => !isRange(pair)).map(([, value]) => value)])];
   if (numeric) values.sort((first, second) => first.localeCompare(second, "en", { numeric: true }));
+  const blanks = "blanks" in picker.dataset && column?.blank;
+  if (blanks && !values.includes(BLANK)) values.push(BLANK);
 
   const list = picker.querySelector(".values");
-  const wordsFor = (value, rows = offered.get(value)) => counted(value, rows);
+  const wordsFor = (value, rows = value === BLANK ? blanks || undefined : offered.get(value)) => counted(value, rows);
   if (picker.dataset.no) list.replaceChildren(...markRows(picker, values, chosen, column?.blank, wordsFor));
   else {
     const isChosen = (value) => chosen.some((pair) => pair[1] === value);
     list.replaceChildren(...values.map((value) => tick(picker.dataset.picker, value, wordsFor(value), isChosen(value))));
   }
+  list.append(...chosen.filter(isRange).map(([field, value]) => typedRange(picker, field, value)));
   if (isAmount && column.minimum !== null) {
     list.prepend(element("p", { className: "hint", textContent: `Its values run from ${rangeOf(column)}.` }));
   }

@@ -1,3 +1,3 @@
-// Sends the same form again. The server holds it until the review is done, or for some seconds more.
+// Asks for the review again. The server holds the request until it is done, or for some seconds more.
 
-document.querySelector("[data-reviewing]").submit();
+location.reload();

@@ -14,7 +14,7 @@ const columnOf = (picker) => profiles.get(field(picker.dataset.needs).value);
 function showWhatApplies() {
   for (const part of form.querySelectorAll("[data-needs]")) part.hidden = !field(part.dataset.needs).value;
   const taken = ["group", "outcome", "score", "decision", "id", "cluster", "date"].map((role) => field(role).value);
-  for (const box of form.querySelectorAll("[name=exclude]")) box.closest("label").hidden = taken.includes(box.value) && !box.checked;
+  for (const box of form.querySelectorAll("[name=exclude], [name=candidate_score]")) box.closest("label").hidden = taken.includes(box.value) && !box.checked;
   for (const picker of pickers.filter((picker) => picker.dataset.no)) applyRule(picker);
   const cutoff = field("cutoff").value.trim();
   const sign = field("lower_is_favorable").value === "True" ? "≤" : "≥";
@@ -60,19 +60,5 @@ form.addEventListener("change", ({ target }) => {
   if (target.type === "file") addFile(target.closest("[data-adds-to]"));
 });
 
-// The back button restores the page's own fields, late, and never the boxes that a script has made.
-const cameBack = performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-form.addEventListener("submit", () => {
-  history.replaceState(pickers.map(chosenIn), "");
-});
-const sent = pickers.map(chosenIn);
-
-function fill() {
-  pickers.forEach((picker, index) => {
-    fillPicker(picker, columnOf(picker), (cameBack && history.state?.[index]) || sent[index]);
-  });
-  showWhatApplies();
-}
-
-fill();
-if (cameBack) addEventListener("pageshow", () => setTimeout(fill), { once: true });
+for (const picker of pickers) fillPicker(picker, columnOf(picker), chosenIn(picker));
+showWhatApplies();

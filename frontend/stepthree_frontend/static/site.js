@@ -1,4 +1,4 @@
-// What every page does: copy buttons, and no second submission of a form that is on its way.
+// What every page does: copy buttons, printing, and no second submission of a form that is on its way.
 
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", async () => {
@@ -12,6 +12,18 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     }
   });
 }
+
+for (const field of document.querySelectorAll("[aria-invalid]")) field.closest("details")?.setAttribute("open", "");
+
+// What is folded away on the screen belongs on the paper.
+addEventListener("beforeprint", () => {
+  const folded = [...document.querySelectorAll("details:not([open])")];
+  for (const part of folded) part.open = true;
+  addEventListener("afterprint", () => folded.forEach((part) => (part.open = false)), { once: true });
+});
+
+// What a draft could not send stays in this tab only until its user signs out.
+document.querySelector("[action='/logout']")?.addEventListener("submit", () => sessionStorage.clear());
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
