@@ -18,7 +18,7 @@ import typer
 
 from stepthree.records.errors import InputError
 from stepthree.records.reading import ColumnKind, ReadOptions
-from stepthree.records.roles import Comparison, Denied, Roles
+from stepthree.records.roles import RACES, Comparison, Denied, Roles
 from stepthree.records.wording import listed
 from stepthree_cli.options import number
 
@@ -106,11 +106,19 @@ def _read_options(
 def _command_inputs(
     options: ReadOptions,
     table: TableArgument,
-    group: Annotated[str, _role("COL", "The column of the protected attribute.")],
+    group: Annotated[str | None, _role("COL", "The column of the protected attribute.")] = None,
     protected: Annotated[
-        list[str], _role("VALUE", "The protected group: a value or a cut such as '>=40'. Repeat to pool.")
-    ],
-    reference: Annotated[list[str], _role("VALUE", "The reference group, likewise.")],
+        Values, _role("VALUE", "The protected group: a value or a cut such as '>=40'. Repeat to pool.")
+    ] = None,
+    reference: Annotated[Values, _role("VALUE", "The reference group, likewise.")] = None,
+    protected_probability: Annotated[
+        str | None, _role("COL", "In place of --group: the probability of being in the protected group.")
+    ] = None,
+    reference_probability: Annotated[str | None, _role("COL", "The same for the reference group.")] = None,
+    surname: Annotated[
+        str | None, _role("COL", f"In place of --group: estimate race. The groups are {listed(RACES, 'or')}.")
+    ] = None,
+    zip_code: Annotated[str | None, _role("COL", "The ZIP code, to go with --surname.", "--zip")] = None,
     also: Annotated[
         Values, _role("COL:PROTECTED:REFERENCE", "A further comparison; A|B pools values. Repeatable.")
     ] = None,
@@ -137,6 +145,11 @@ def _command_inputs(
         Values, _role("COL", "Scores made elsewhere, to be tested in place of the search. Repeatable.")
     ] = None,
     person: Annotated[str | None, _role("COL", "The column that identifies a person.", "--id")] = None,
+    count: Annotated[str | None, _role("COL", "How many people each row stands for.")] = None,
+    selected_count: Annotated[
+        str | None, _role("COL", "How many of them were selected, in place of --decision.")
+    ] = None,
+    weight: Annotated[str | None, _role("COL", "The sampling weight, if the rows are a sample.")] = None,
     pool: Annotated[Values, _role("COL", "People competed only within its values. Repeat to cross.")] = None,
     cluster: Annotated[str | None, _role("COL", "The branch, manager or store of each row.")] = None,
     date: Annotated[str | None, _role("COL", "When each decision was made.")] = None,
@@ -172,8 +185,12 @@ def _command_inputs(
         )
     roles = Roles(
         group=group,
-        protected=tuple(protected),
-        reference=tuple(reference),
+        protected=tuple(protected or ()),
+        reference=tuple(reference or ()),
+        protected_probability=protected_probability,
+        reference_probability=reference_probability,
+        surname=surname,
+        zip=zip_code,
         also=_comparisons(also),
         outcome=outcome,
         favorable=tuple(favorable or ()),
@@ -193,6 +210,9 @@ def _command_inputs(
         features_known_at_decision=features_known_at_decision,
         id=person,
         scores_id=scores_id,
+        count=count,
+        selected_count=selected_count,
+        weight=weight,
         pool=tuple(pool or ()),
         cluster=cluster,
         date=date,

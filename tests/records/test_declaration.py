@@ -23,6 +23,10 @@ CHANGES = {
         "group": "sex",
         "protected": ["F"],
         "reference": ["M"],
+        "protected_probability": "p1",
+        "reference_probability": "p0",
+        "surname": "last",
+        "zip": "zip5",
         "also": [{"column": "age", "protected": [">=40"], "reference": ["<40"]}],
         "outcome": "paid",
         "favorable": ["yes"],
@@ -42,6 +46,9 @@ CHANGES = {
         "features_known_at_decision": True,
         "id": "person",
         "scores_id": "applicant",
+        "count": "n",
+        "selected_count": "in",
+        "weight": "w",
         "pool": ["job", "year"],
         "cluster": "branch",
         "date": "decided",
@@ -86,7 +93,7 @@ def test_no_column_with_a_role_can_be_a_feature():
     taken = {name for name, _ in columns_with_roles(EVERYTHING.roles)}
     assert taken == set(
         ["sex", "age", "paid", "points", "hired", "ours", "person", "job", "year", "branch", "decided"]
-    )
+    ) | {"p1", "p0", "last", "zip5", "n", "in", "w"}
 
 
 @pytest.mark.parametrize(("command", "settings"), [("analyze", EVERYTHING), ("fit", PointsSettings())])

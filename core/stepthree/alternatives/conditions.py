@@ -67,15 +67,26 @@ class ConfirmingTest:
         else:
             # To second order, the cost of shrinking scores grows with the square of the share removed.
             by_chance = self._by_chance(cost, measure.advantage, 0.5, probabilities)
+        # Estimated groups bracket each gap, and every term takes its cautious side. Known ones give one gap.
+        widest, widest_after = self._linear_gaps(output) or (theirs, gap)
+        fall, unreversed = theirs - gap, theirs * 2 - (widest - widest_after)
         estimates: dict[CheckName, Estimate] = {
             "performance": measure.allowance - cost,
-            "disparity": theirs.times(Estimate(1.0) - by_chance) - gap,
-            "reversal": theirs + gap,
+            "disparity": fall - widest.times(by_chance),
+            "reversal": unreversed,
         }
         if not self.criteria.spends_credit and (forecast := measure.forecast_cost(output)) is not None:
             estimates["no_credit"] = measure.allowance - forecast
-        reduction = 1 - abs(gap.value) / theirs.value if theirs.value > 0 else None
+        whole = max(theirs.value, widest.value)
+        reduction = min(fall.value, unreversed.value) / whole if theirs.value > 0 else None
         return Conditions(estimates, output, reduction, by_chance.value, probabilities)
+
+    def _linear_gaps(self, output: Output) -> tuple[Estimate, Estimate] | None:
+        """The contested and the candidate's, where groups are estimated."""
+        contrast, before, after = self.rows.linear_contrast, self.form.output.selection, output.selection
+        if contrast is None or before is None or after is None:
+            return None
+        return before.gap(contrast) * self.criteria.direction, after.gap(contrast) * self.criteria.direction
 
     def _by_chance(
         self, cost: Estimate, advantage: Estimate, power: float, probabilities: Floats

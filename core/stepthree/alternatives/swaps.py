@@ -7,7 +7,7 @@ from stepthree.inference.estimate import Z
 from stepthree.inference.forms.form import Form, Output
 from stepthree.inference.measures import UnfavorableRate
 from stepthree.inference.measures.measure import known
-from stepthree.records.arrays import PROTECTED, REFERENCE, Floats
+from stepthree.records.arrays import Floats
 from stepthree.records.unseen import SwapSet, Unseen
 
 _ODDS = (1e-3, 1e6)
@@ -20,16 +20,17 @@ def describe_unseen(form: Form, output: Output) -> Unseen:
     rate, allowance = -worst.contested.value, worst.allowance.value
 
     def swap_set(share: Floats) -> SwapSet:
+        share = share * rows.mass
         return SwapSet(
             rows=float(share.sum()),
-            protected=float(share @ (rows.group == PROTECTED)),
-            reference=float(share @ (rows.group == REFERENCE)),
+            protected=float(share @ rows.members.protected),
+            reference=float(share @ rows.members.reference),
             seen=float(share @ (rows.outcome >= 0)),
             unfavorable=float(share @ (rows.outcome == 0)),
         )
 
     dropped, added = swap_set(before * (1 - after)), swap_set((1 - before) * after)
-    tolerated = allowance * float(before.sum()) + dropped.unfavorable
+    tolerated = allowance * float(before @ rows.mass) + dropped.unfavorable
     return Unseen(
         both=swap_set(before * after),
         dropped=dropped,

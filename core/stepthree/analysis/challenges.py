@@ -58,7 +58,7 @@ class _Answers:
                 f"Volume is matched in each of {counted(self.design.pools, 'pool')}, and the gap is measured "
                 "within them.",
             )
-        if self.roles.score is None or self.roles.decision is None:
+        if self.roles.score is None or self.roles.decided_by is None:
             return (
                 "cannot_be_checked",
                 "No pool is named, and one shows only where both scores and recorded decisions are known.",
@@ -121,7 +121,7 @@ class _Answers:
     def unseen_outcomes(self) -> Answer:
         if said := self._said("only_selected"):
             return "cannot_be_checked", said
-        if self.roles.score is None and self.roles.decision is None:
+        if self.roles.score is None and self.roles.decided_by is None:
             return "cannot_be_checked", "The rows do not say who was selected."
         if self.design.outcomes == "seen":
             return (

@@ -10,11 +10,10 @@ from scipy.special import expit
 from stepthree.features.choice import model_cells
 from stepthree.features.encoding import encode, fit_encoder
 from stepthree.features.reduction import is_reduced
-from stepthree.inference.contrast import expected_weights
 from stepthree.inference.logistic import fit_linear, linear_logits
 from stepthree.inference.part import Part
 from stepthree.reading.spelling import frame_name
-from stepthree.records.arrays import OTHER, PROTECTED, Flags, Floats, Ints
+from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.thresholds import LINE_FOLDS, MOST_LINE_ROWS
 from stepthree.sample.rows import Sample
 
@@ -26,15 +25,15 @@ def with_lines(
     rows = parts["training"] + parts["validation"] + parts["test"]
     fold = np.cumsum(np.diff(rows.person, prepend=-1) != 0) % LINE_FOLDS
     lines: dict[str, Any] = {
-        "outcome_line": _cross_fit(rows.features, rows.outcome, fold),
-        "weight_line": _weight_line(rows.features, rows.group, fold),
+        "outcome_line": _cross_fit(rows.features, rows.outcome, fold, rows.mass),
+        "weight_line": _weight_line(rows.features, rows, fold),
     }
     if (barred := _barred(sample)).width:
         encoder = fit_encoder(barred[drawn["training"]], people=parts["training"].person)
         more = encode(encoder, barred[np.concatenate([*drawn.values()])])
-        lines["wider_line"] = _cross_fit(np.hstack([rows.features, more]), rows.outcome, fold)
+        lines["wider_line"] = _cross_fit(np.hstack([rows.features, more]), rows.outcome, fold, rows.mass)
     if is_stand_in.any():
-        lines["plain_weight_line"] = _weight_line(rows.features * ~is_stand_in, rows.group, fold)
+        lines["plain_weight_line"] = _weight_line(rows.features * ~is_stand_in, rows, fold)
     ends = np.cumsum([len(part) for part in parts.values()])
     return {
         name: replace(part, **{key: line[end - len(part) : end] for key, line in lines.items()})
@@ -53,17 +52,17 @@ def _barred(sample: Sample) -> pl.DataFrame:
     return pl.DataFrame([column for column in cells if not is_reduced(column)])
 
 
-def _weight_line(features: Floats, group: Ints, fold: Ints) -> Floats:
-    compared = group != OTHER
-    protected = expit(_cross_fit(features, group == PROTECTED, fold, compared))
-    weights = expected_weights(protected, group)
-    return weights if compared.all() else weights * expit(_cross_fit(features, compared, fold))
+def _weight_line(features: Floats, rows: Part, fold: Ints) -> Floats:
+    members, compared = rows.members, rows.members.compared
+    protected = expit(_cross_fit(features, members.protected, fold, rows.mass * compared))
+    weights = members.expected_weights(protected, rows.weight)
+    return weights if compared.all() else weights * expit(_cross_fit(features, compared, fold, rows.mass))
 
 
-def _cross_fit(features: Floats, labels: Ints | Flags, fold: Ints, among: Flags | bool = True) -> Floats:
+def _cross_fit(features: Floats, labels: Ints | Floats, fold: Ints, mass: Floats) -> Floats:
     logits, coefficients = np.empty(len(fold)), None
     for own in (fold == number for number in range(LINE_FOLDS)):
-        others = np.flatnonzero(~own & among)[:MOST_LINE_ROWS]
-        coefficients = fit_linear(features[others], labels[others].astype(np.int8), start=coefficients)
+        others = np.flatnonzero(~own & (mass > 0))[:MOST_LINE_ROWS]
+        coefficients = fit_linear(features[others], labels[others], start=coefficients, weight=mass[others])
         logits[own] = linear_logits(coefficients, features[own])
     return logits

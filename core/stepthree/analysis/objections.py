@@ -1,18 +1,22 @@
 """Faults of a table under which the confirming test could pass without an alternative behind it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from stepthree.inference.contrast import Contrast
-from stepthree.inference.estimate import Estimate, Z, mean_of
+from stepthree.analysis.parts import part_of
+from stepthree.analysis.planner import MOST_TEST_ROWS
+from stepthree.inference.contrast import sharpness
+from stepthree.inference.estimate import Estimate, Z, effective_number, mean_of
 from stepthree.inference.sampling import Sampling
 from stepthree.inference.scoring import entropy
 from stepthree.records.arrays import TEST, UNUSED, Ints
 from stepthree.records.errors import InputError
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import Settings
+from stepthree.records.thresholds import LEAST_GROUP, LEAST_TEST_ROWS
 from stepthree.sample.rows import Sample
 
 
@@ -21,6 +25,8 @@ def list_objections(sample: Sample, settings: Settings) -> Iterator[Reason]:
     yield from sample.division.withholding
     for sentence in _copied_rows(sample, sample.division.outcome):
         yield Reason(code="repeated_rows", sentence=sentence)
+    yield from _uneven_weights(sample)
+    yield from _blunt_probabilities(sample, settings)
     if sample.selected is None:
         yield from _stated_point(sample, settings)
     elif not (sample.selected[sample.part != UNUSED] == 0).any():
@@ -34,13 +40,53 @@ def list_objections(sample: Sample, settings: Settings) -> Iterator[Reason]:
             yield Reason(code="gap_from_exclusions", sentence=sentence)
 
 
+def _uneven_weights(sample: Sample) -> Iterator[Reason]:
+    """The least numbers of test rows apply to the effective ones."""
+    if sample.weight is None and sample.chances is None:
+        return
+    rows = part_of(sample, sample.rows_in(TEST)[:MOST_TEST_ROWS])
+    sets = [
+        (np.ones(len(rows)), LEAST_TEST_ROWS, ""),
+        (rows.members.protected, LEAST_GROUP, " of the protected group"),
+        (rows.members.reference, LEAST_GROUP, " of the reference group"),
+    ]
+    if (rows.outcome < 0).any():
+        sets.append(((rows.outcome >= 0) * 1.0, LEAST_TEST_ROWS // 2, " that have an outcome"))
+    for members, least, whose in sets:
+        totals = np.bincount(rows.person, rows.mass * members)
+        if (effective := min(effective_number(totals), members.sum())) < least:
+            sentence = (
+                f"The test rows{whose} tell as much as {int(effective):,} people of equal weight would, and "
+                f"a finding needs at least {least}."
+            )
+            yield Reason(code="too_few_rows", sentence=sentence)
+            return
+
+
+def _blunt_probabilities(sample: Sample, settings: Settings) -> Iterator[Reason]:
+    """With sharpness s, a cautious reduction of over 2s² cannot be told from a reversal."""
+    if sample.chances is None:
+        return
+    used = sample.part != UNUSED
+    pool = None if sample.pools is None else sample.pools.codes[used]
+    sharp = sharpness(sample.chances[used], pool, None if sample.weight is None else sample.weight[used])
+    if (most := min(sharp, 2 * sharp**2)) <= max(settings.least_reduction, 0.02):
+        yield Reason(
+            code="blunt_probabilities",
+            sentence=f"The probabilities say too little of who is in which group: their sharpness is "
+            f"{sharp:.2f}, where known groups have 1. No reduction of over {most:.0%} could be told from a "
+            "reversal. Obtain sharper estimates, or the groups themselves.",
+        )
+
+
 def _stated_point(sample: Sample, settings: Settings) -> Iterator[Reason]:
     stated, design = settings.contested, sample.summary.design
     if stated.loss is None:
         return
     rows = sample.part == TEST if design and design.test_periods else sample.part != UNUSED
     outcome = sample.division.outcome[rows]
-    rate = float(outcome.mean())
+    weight = None if sample.weight is None else sample.weight[rows]
+    rate = mean_of(outcome == 1, weight).value
     if stated.loss >= (chance := entropy(stated.base_rate or rate)):
         raise InputError(
             f"The stated loss of {stated.loss:g} is no better than the {chance:.4f} of giving everyone the "
@@ -60,7 +106,7 @@ def _stated_point(sample: Sample, settings: Settings) -> Iterator[Reason]:
             "rows that it was measured on (--contested-base-rate).",
         )
     else:
-        ours = Sampling(outcome, sample.person[rows]).error(mean_of(outcome == 1))
+        ours = Sampling(outcome, sample.person[rows], None, weight).error(mean_of(outcome == 1, weight))
         if abs(stated.base_rate - rate) > Z * np.hypot(
             ours, np.sqrt(rate * (1 - rate) / (stated.rows or np.inf))
         ):
@@ -83,7 +129,7 @@ def _copied_rows(sample: Sample, outcome: Ints) -> Iterator[str]:
     """Different people can look alike, but then their outcomes often differ. Those of copies never do."""
     used = (sample.part != UNUSED) & (outcome >= 0)
     rarer = outcome == int(outcome[used].mean() < 0.5)
-    known = {"look": sample.features.hash_rows(), "group": sample.group, "score": sample.score}
+    known = {"look": sample.features.hash_rows(), "group": sample.likeliest_group, "score": sample.score}
     rows = pl.DataFrame(known | {"person": sample.person, "rarer": rarer}).filter(used)
     alike = (
         rows.group_by(*known)
@@ -106,21 +152,17 @@ def _copied_rows(sample: Sample, outcome: Ints) -> Iterator[str]:
 
 
 def _gap_made_by_exclusions(sample: Sample, selected: Ints) -> Iterator[str]:
-    decided = selected >= 0
-    group, chosen, used = sample.group[decided], selected[decided], sample.part[decided] != UNUSED
+    decided = np.flatnonzero(selected >= 0)
+    used = sample.part[decided] != UNUSED
     if used.all():
         return
-    pool = None if sample.pools is None else sample.pools.codes[decided]
-    whole = Contrast(group, pool).gap(chosen.astype(float))
-    value, own = Contrast(group[used], None if pool is None else pool[used]).influence(
-        chosen[used].astype(float)
-    )
+    rows, chosen = replace(part_of(sample, decided), blocks=None), selected[decided] * 1.0
+    whole = rows.contrast.gap(chosen)
+    value, own = rows[used].contrast.influence(chosen[used])
     influence = np.zeros(len(used))
-    influence[used] = own / used.mean()
+    influence[used] = own / rows.mean(used).value
     excess = (Estimate(float(value), influence) - whole) * float(np.sign(value))
-    if excess.value > max(
-        Z * Sampling(chosen, sample.person[decided]).error(excess), 0.1 * abs(float(value))
-    ):
+    if excess.value > max(Z * rows.sampling.error(excess), 0.1 * abs(float(value))):
         yield (
             f"The gap in selection rates is {value * 100:.1f} percentage points in the rows that models can "
             f"be compared on, but {whole.value * 100:.1f} in all rows. Missing outcomes or scores widen it, "

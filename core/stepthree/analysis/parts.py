@@ -20,6 +20,9 @@ def part_of(sample: Sample, rows: Ints) -> Part:
         score=None if sample.score is None else sample.score[rows],
         probability=None if sample.probability is None else sample.probability[rows],
         selected=None if sample.selected is None else sample.selected[rows].astype(float),
+        # In 32 bits, weights that differ only in their scale are the same to the last digit.
+        weight=None if sample.weight is None else sample.weight[rows].astype(np.float32).astype(float),
+        chances=None if sample.chances is None else sample.chances[rows],
         pool=None if sample.pools is None else sample.pools.codes[rows],
         blocks=np.column_stack([way[rows] for way in blocks]) if blocks else None,
     )

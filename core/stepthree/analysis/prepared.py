@@ -124,7 +124,7 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
         )
     if sample.score is None and sample.selected is not None:
         with threadpool_limits(1):
-            line = fit_linear(parts["training"].features, sample.selected[drawn["training"]])
+            line = fit_linear(parts["training"].features, sample.selected[drawn["training"]], weight=parts["training"].weight)
             parts = {
                 name: replace(part, imitation=linear_logits(line, part.features).astype(float))
                 for name, part in parts.items()
@@ -178,10 +178,13 @@ def _sides(sample: Sample, tested: Ints) -> dict[Labels, Ints]:
     attributes = {grouping.attribute for grouping in sample.groupings}
     declared = {(g.attribute, g.labels[PROTECTED], g.labels[REFERENCE]) for g in sample.groupings}
     sides: dict[Labels, Ints] = {}
-    for attribute, (protected, own), (reference, other) in list_comparisons(sample.groupings):
-        named = (attribute, protected, reference) in declared
-        if not named and (is_few(own) or (exposed and attribute not in attributes)):
+    for attribute, group, reference in list_comparisons(sample.groupings):
+        named = (attribute, group.label, reference.label) in declared
+        own, other = (side.members == 1 for side in (group, reference))
+        if group.members.dtype != bool:
+            own, other = (sample.groupings[0].codes == side.code for side in (group, reference))
+        elif not named and (is_few(own) or (exposed and attribute not in attributes)):
             continue
-        labels = Labels(attribute=attribute, protected=protected, reference=reference, declared=named)
+        labels = Labels(attribute=attribute, protected=group.label, reference=reference.label, declared=named)
         sides[labels] = np.select([own, other], [PROTECTED, REFERENCE], OTHER).astype(np.int8)
     return sides

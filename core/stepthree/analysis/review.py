@@ -48,8 +48,9 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         raise InputError(
             "A sentence encoder was chosen, but no column is marked as text. Mark one, or choose none."
         )
-    sample = with_features(draw_sample(inputs.table, settings.roles, test=inputs.test, scores=inputs.scores))
-    sample = with_questions(sample, settings)
+    sample = draw_sample(inputs.table, settings.roles, test=inputs.test, scores=inputs.scores)
+    step_one = measure_disparity(sample)
+    sample = with_questions(with_features(sample), settings)
     split, design = sample.summary.split, sample.summary.design
     grid = margin = None
     read_offered(sample)
@@ -69,6 +70,8 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         grid = fit_to_design(
             plan_grid(settings, width, split.training.total, *held_out, columns), sample, settings
         )
+        if sample.chances is not None:
+            grid = grid.model_copy(update={"cells": ()})
         work = processor_seconds(grid, width, *held_out, columns)
         notes = [
             *([margin.sentence] if margin else []),
@@ -79,14 +82,14 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
             ),
             *subsampling(split, grid),
             *_reductions(settings, training),
-            *_warnings(settings, split, grid, work),
+            *_warnings(settings, performance, split, grid, work),
         ]
     checked = Review(
         settings=settings,
         performance=performance,
         simulated=inputs.simulated,
         data=sample.summary,
-        step_one=measure_disparity(sample),
+        step_one=step_one,
         grid=grid,
         notes=tuple(notes),
         objections=tuple(reason.sentence for reason in withholding),
@@ -128,9 +131,9 @@ def _measure(settings: Settings) -> Performance:
                 "Leave the stated figures out: they are measured from the scores."
             )
         return settings.performance or (
-            "loss" if roles.decision is None and settings.margin_points is None else "accuracy"
+            "loss" if roles.decided_by is None and settings.margin_points is None else "accuracy"
         )
-    if roles.decision is not None:
+    if roles.decided_by is not None:
         if settings.performance not in (None, "accuracy"):
             raise InputError(
                 "Decisions alone can be compared on accuracy only. Choose accuracy as the measure, or name "
@@ -153,12 +156,17 @@ def _check_measure(sample: Sample, settings: Settings, performance: MeasureName)
             "A candidate score is tested against the contested model. Name that model's score or decision, "
             "or state its loss and gap."
         )
+    if sample.chances is not None and sample.selected is None:
+        raise InputError(
+            "With estimated groups, a gap can be bracketed only from the contested model's score or decision "
+            "for each row. Name one of them, or leave the outcome out."
+        )
     if sample.pools is not None and sample.selected is None and settings.contested.loss is not None:
         raise InputError(
             "A stated gap is one over all pools together, so it cannot be compared within them. Name the "
             "contested score or decision, or no pool."
         )
-    if settings.roles.decision is None:
+    if settings.roles.decided_by is None:
         return
     refuse_backward_decision(sample)
     if performance in ("loss", "auc") and not decisions_follow_score(sample):
@@ -168,15 +176,17 @@ def _check_measure(sample: Sample, settings: Settings, performance: MeasureName)
         )
 
 
-def _warnings(settings: Settings, split: Split, grid: Grid, work: float) -> list[str]:
+def _warnings(settings: Settings, performance: MeasureName, split: Split, grid: Grid, work: float) -> list[str]:
     contested, roles = settings.contested, settings.roles
     conditions = {
         f"There are {split.test.total:,} test rows, and a finding needs at least {LEAST_TEST_ROWS}. "
         "The analysis runs all the same.": split.test.total < LEAST_TEST_ROWS,
         "Nothing is known of the contested model's scores, decisions or loss, so only the frontier is "
-        "measured.": (roles.score is None and roles.decision is None and contested.loss is None),
+        "measured.": (roles.score is None and roles.decided_by is None and contested.loss is None),
+        "With estimated groups no frontier is measured, since the law has no cautious side for them. The "
+        "search and its test run, and a reduction is understated.": roles.estimates_groups,
         "The odds declared for unseen outcomes play no part, since the rejected have outcomes here.": (
-            settings.unseen_odds is not None and bool(grid.cells)
+            settings.unseen_odds is not None and performance != "unfavorable_rate"
         ),
         "Without the contested model's parameters or training rows, a projection can be no finding.": (
             not contested.is_sized and contested.loss is None and bool(grid.cells)

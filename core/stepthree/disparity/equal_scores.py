@@ -27,10 +27,10 @@ def compare_equal_scores(
     pair, score = pair.among(known), score[known]
     if not min(pair.people):
         return None
-    stratum = _strata(score, np.zeros(len(score), np.int64) if pool is None else pool[known])
+    stratum = _strata(score, pair.heads, np.zeros(len(score), np.int64) if pool is None else pool[known])
     unexplained = _out_of_order(pair, score, stratum)
     z, p = _test(*pair.among(unexplained).informative(stratum[unexplained]))
-    every = pair.count(stratum)
+    every = pair.tally(stratum)
     shortfall = every.among(every.informative).shortfall()
     if p >= LEVEL or shortfall * z >= 0:
         return None
@@ -43,11 +43,12 @@ def compare_equal_scores(
     )
 
 
-def _strata(score: Floats, pool: Ints) -> Ints:
+def _strata(score: Floats, heads: Floats, pool: Ints) -> Ints:
     """Each pool's rows in narrow ranges of the score. Tied scores share a range."""
-    ranges = max(_FEWEST_STRATA, len(score) // (_ROWS_A_STRATUM * len(np.unique(pool))))
-    rank = np.searchsorted(np.sort(score), score)
-    return np.unique(pool * ranges + rank * ranges // len(score), return_inverse=True)[1]
+    order, people = np.argsort(score), round(heads.sum())
+    ranges = max(_FEWEST_STRATA, people // (_ROWS_A_STRATUM * len(np.unique(pool))))
+    rank = np.append(0, np.cumsum(heads[order])).astype(np.int64)[np.searchsorted(score[order], score)]
+    return np.unique(pool * ranges + rank * ranges // people, return_inverse=True)[1]
 
 
 def _out_of_order(pair: Pair, score: Floats, stratum: Ints) -> Flags:
@@ -61,29 +62,29 @@ def _out_of_order(pair: Pair, score: Floats, stratum: Ints) -> Flags:
 def _test(pair: Pair, stratum: Ints) -> tuple[float, float]:
     if not len(stratum):
         return 0.0, 1.0
-    strata = pair.count(stratum)
-    excess, plain = strata.excess()
-    share, rate = (strata.protected / strata.rows)[stratum], (strata.selected / strata.rows)[stratum]
-    weight = (pair.protected - share) ** 2
-    influence = (pair.protected - share) * (pair.selected - rate) - excess * weight / weight.sum()
-    errors = [(error, freedom) for error, freedom in pair.errors(plain, influence, stratum) if error]
-    return excess / plain, max(float(2 * stats.t.sf(abs(excess) / error, free)) for error, free in errors)
+    excess, errors = pair.excess(stratum)
+    if not errors[0][0]:
+        return 0.0, 1.0
+    p = max(float(2 * stats.t.sf(abs(excess) / error, freedom)) for error, freedom in errors if error)
+    return excess / errors[0][0], p
 
 
-def _cutoff(score: Floats, selected: int) -> float:
-    """The score of the last one in, if so many are selected from the top."""
-    return float(np.sort(score)[-selected]) if selected else np.inf
+def _cutoff(group: Pair, score: Floats) -> float:
+    """The score of the last one in, if as many as were selected are taken from the top."""
+    order, places = np.argsort(-score), group.mass @ group.selected
+    last = np.searchsorted(np.cumsum(group.mass[order]), places * (1 - 1e-12))
+    return float(score[order[last]]) if places else np.inf
 
 
 def _band(pair: Pair, score: Floats, labels: tuple[str, str], as_given: AsGiven, z: float) -> Band | None:
     sides = (pair.protected, ~pair.protected)
-    low, high = sorted(_cutoff(score[side], int(pair.selected[side].sum())) for side in sides)
+    low, high = sorted(_cutoff(pair.among(side), score[side]) for side in sides)
     rows = (score >= low) & (score < high) | (score == low)
     inside, outside = pair.among(rows), pair.among(~rows)
     if min(inside.people) < LEAST_SHOWN or any(0 < people < LEAST_SHOWN for people in outside.people):
         return None
     protected, reference = (
-        _rate(label, pair.selected[rows & side]) for label, side in zip(labels, sides, strict=True)
+        _rate(label, pair.among(rows & side)) for label, side in zip(labels, sides, strict=True)
     )
     if (statistics.pooled_z(protected, reference) or 0) * np.sign(z) < statistics.Z_95:
         return None
@@ -91,15 +92,17 @@ def _band(pair: Pair, score: Floats, labels: tuple[str, str], as_given: AsGiven,
     return Band(low=low, high=high, written=(first, last), protected=protected, reference=reference)
 
 
-def _rate(label: str, selected: Flags) -> GroupRate:
-    return GroupRate(label=label, rows=len(selected), selected=selected.sum(), rate=selected.mean())
+def _rate(label: str, group: Pair) -> GroupRate:
+    rate = np.average(group.selected, weights=group.mass)
+    return GroupRate(label=label, rows=group.heads.sum(), selected=group.heads @ group.selected, rate=rate)
 
 
 def _one_cutoff_ratio(pair: Pair, score: Floats) -> float | None:
     """Those who are tied at the cutoff are selected at the rate that the reference group's were."""
-    reference = score[~pair.protected]
-    if not (places := int(pair.selected[~pair.protected].sum())):
+    reference, theirs = pair.among(~pair.protected), score[~pair.protected]
+    if not (places := reference.mass @ reference.selected):
         return None
-    cutoff, own = _cutoff(reference, places), score[pair.protected]
-    tied = (places - (reference > cutoff).sum()) / (reference == cutoff).sum()
-    return float(((own > cutoff).mean() + tied * (own == cutoff).mean()) * len(reference) / places)
+    cutoff, own = _cutoff(reference, theirs), score[pair.protected]
+    tied = (places - reference.mass @ (theirs > cutoff)) / (reference.mass @ (theirs == cutoff))
+    rate = np.average((own > cutoff) + tied * (own == cutoff), weights=pair.mass[pair.protected])
+    return float(rate * reference.mass.sum() / places)

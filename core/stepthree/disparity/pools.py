@@ -8,7 +8,7 @@ from stepthree.disparity.strata import Strata
 from stepthree.records.arrays import Flags, Ints
 from stepthree.records.disparity import PoolRates, WithinPools
 from stepthree.records.thresholds import LEAST_GROUP
-from stepthree.sample.discretion import count_people, cover_for, people_by_code
+from stepthree.sample.discretion import cover_for
 
 MOST_REPORTED, MOST_PRINTED = 200, 5_000
 """The pools that an analysis lists, and that step one alone does."""
@@ -16,32 +16,31 @@ MOST_REPORTED, MOST_PRINTED = 200, 5_000
 
 def within_pools(pair: Pair, pool: Ints, columns: tuple[str, ...]) -> WithinPools:
     """`pool` is -1 where it is blank."""
-    placed, blank = pair.among(pool >= 0), int((pool < 0).sum())
-    every = placed.count(pool[pool >= 0])
+    placed = pair.among(pool >= 0)
+    every = placed.tally(pool[pool >= 0])
     compared, stratum = placed.informative(pool[pool >= 0])
-    strata = every.among(every.informative)
-    ratio, odds = strata.impact_ratio(), strata.odds_ratio()
-    excess, error = strata.excess()
-    z = excess / error if error else None
+    strata, has_counts = every.among(every.informative), not pair.is_weighted
+    ratio, odds, z = strata.impact_ratio(), strata.odds_ratio(), compared.z(stratum)
+    rows, in_pools, everyone = (round(each.heads.sum()) for each in (compared, placed, pair))
     return WithinPools(
         columns=columns,
         pools=len(strata.a),
-        rows=len(stratum),
+        rows=rows,
         one_group_pools=int(((every.rows > 0) & ~every.has_both_groups).sum()),
         one_decision_pools=int((every.has_both_groups & ~every.informative).sum()),
-        silent_rows=len(pool) - blank - len(stratum),
-        blank_rows=blank,
+        silent_rows=in_pools - rows,
+        blank_rows=everyone - in_pools,
         impact_ratio=ratio.value if ratio else None,
         impact_ratio_interval=compared.interval(ratio, stratum),
         odds_ratio=odds.value if odds else None,
         odds_ratio_interval=compared.interval(odds, stratum),
         z=z,
         p=None if z is None else float(2 * stats.norm.sf(abs(z))),
-        exact_p=strata.exact_p() if error else None,
-        shortfall=strata.shortfall() if error else None,
-        homogeneity_p=strata.homogeneity_p(odds.value) if odds else None,
-        sparse=strata.is_sparse(),
-        too_few=min(compared.people) < LEAST_GROUP,
+        exact_p=strata.exact_p() if len(stratum) and has_counts else None,
+        shortfall=strata.shortfall() if len(stratum) else None,
+        homogeneity_p=strata.homogeneity_p(odds.value) if odds and has_counts else None,
+        sparse=has_counts and strata.is_sparse(),
+        too_few=compared.least_effective < LEAST_GROUP,
     )
 
 
@@ -56,7 +55,7 @@ def exposed_rows(pair: Pair, pool: Ints, least: int) -> Flags:
 
     def compared() -> Flags:
         left = ~gone & (pool >= 0)
-        return left & Strata.count(code[left], pair.cells[left], size).informative[code]
+        return left & pair.among(left).tally(code[left], size).informative[code]
 
     if len(np.unique(code[compared()])) >= least:
         return gone
@@ -64,11 +63,12 @@ def exposed_rows(pair: Pair, pool: Ints, least: int) -> Flags:
         before = int(gone.sum())
         for side in (pair.protected, ~pair.protected):
             inside = side & compared()
-            people = people_by_code(code[inside], pair.person[inside], size)
+            people = pair.people_by(code, inside, size)
             if (few := inside & (people[code] < least)).any():
                 gone |= few
             else:
-                gone |= cover_for(side & ~inside, inside & (code == people.argmax()), pair.person, least)
+                largest = inside & (code == people.argmax())
+                gone |= cover_for(side & ~inside, largest, pair.person, least, pair.count)
         if gone.sum() == before:
             return gone
 
@@ -76,30 +76,30 @@ def exposed_rows(pair: Pair, pool: Ints, least: int) -> Flags:
 def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> tuple[PoolRates, ...]:
     """Neither a line nor what the lines leave of a group has fewer than `least` people, bar none at all."""
     code = np.where(pool < 0, len(labels), pool)
-    every = Strata.count(code, pair.cells, len(labels) + 1)
+    every, weighted = (Strata.count(code, pair.cells, len(labels) + 1, m) for m in (pair.heads, pair.mass))
     sides = (pair.protected, ~pair.protected)
-    people = np.array([people_by_code(code[side], pair.person[side], len(labels) + 1) for side in sides])
+    people = np.array([pair.people_by(code, side, len(labels) + 1) for side in sides])
     shown = (every.rows > 0) & ((people == 0) | (people >= least)).all(0)
     shown[-1] = False
     by_size = [place for place in np.argsort(-every.rows, kind="stable") if shown[place]]
     shown[by_size[MOST_REPORTED if least > 1 else MOST_PRINTED :]] = False
     for side, held in zip(sides * 2, [*people] * 2, strict=True):
-        if 0 < count_people(pair.person[side & ~shown[code]]) < least:
+        if 0 < pair.people_in(side & ~shown[code]) < least:
             shown[[place for place in by_size if shown[place] and held[place]][-1:]] = False
     # The last line's own ratio and shortfall could be solved for the counts of a few pools.
     if ((people > 0) & (people < least)).any():
         telling = [place for place in reversed(by_size) if shown[place] and every.informative[place]]
         hidden = int((every.informative & ~shown)[:-1].sum())
         shown[telling[: max(0, least - hidden) if hidden else 0]] = False
-    lines = [_line(labels[place], every.among(np.array([place]))) for place in np.flatnonzero(shown)]
+    lines = [_line(labels[own[0]], weighted.among(own), every.among(own)) for own in np.argwhere(shown)]
     rest: Flags = (every.rows > 0) & ~shown
     if rest.any():
-        pools = every.among(np.flatnonzero(rest[:-1]))
-        lines.append(_line(None, pools).model_copy(update=_counts(every.among(rest))))
+        lines.append(_line(None, weighted.among(np.flatnonzero(rest[:-1])), every.among(rest)))
     return tuple(lines)
 
 
-def _line(label: str | None, pools: Strata) -> PoolRates:
+def _line(label: str | None, pools: Strata, counts: Strata) -> PoolRates:
+    """The ratio and the shortfall follow any sampling weights, and the counts do not."""
     compared = pools.among(pools.informative)
     ratio = compared.impact_ratio()
     return PoolRates(
@@ -107,14 +107,8 @@ def _line(label: str | None, pools: Strata) -> PoolRates:
         pools=len(pools.a),
         impact_ratio=ratio.value if ratio else None,
         shortfall=compared.shortfall() if len(compared.a) else None,
-        **_counts(pools),
+        protected_selected=int(counts.a.sum()),
+        protected_rows=int(counts.protected.sum()),
+        reference_selected=int(counts.c.sum()),
+        reference_rows=int(counts.reference.sum()),
     )
-
-
-def _counts(pools: Strata) -> dict[str, int]:
-    return {
-        "protected_selected": int(pools.a.sum()),
-        "protected_rows": int(pools.protected.sum()),
-        "reference_selected": int(pools.c.sum()),
-        "reference_rows": int(pools.reference.sum()),
-    }

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy import stats
 
+from stepthree.disparity.pair import Pair
 from stepthree.records.arrays import Floats
 from stepthree.records.disparity import GroupRate
 
@@ -32,16 +33,22 @@ def fisher_p(protected: GroupRate, reference: GroupRate) -> float | None:
 
 
 def shortfall(protected: GroupRate, reference: GroupRate) -> float | None:
-    """How many more of the protected group the reference rate would select; negative if fewer."""
-    if reference.rate is None or not protected.rows:
+    """How many more of the protected group's rows the reference rate would select; negative if fewer."""
+    if reference.rate is None or protected.rate is None:
         return None
-    return protected.rows * reference.selected / reference.rows - protected.selected
+    return protected.rows * (reference.rate - protected.rate)
 
 
-def standardized_mean_difference(protected: Floats, reference: Floats) -> float | None:
+def standardized_mean_difference(pair: Pair, score: Floats) -> float | None:
     """Positive when the protected group's scores are worse."""
-    if not len(protected) or not len(reference) or (np.ptp(protected) == 0 and np.ptp(reference) == 0):
+    sides = [side & ~np.isnan(score) for side in (pair.protected, ~pair.protected)]
+    if not all(side.any() for side in sides) or not any(np.ptp(score[side]) for side in sides):
         return None
-    squares = protected.var() * len(protected) + reference.var() * len(reference)
-    deviation = math.sqrt(squares / (len(protected) + len(reference) - 2))
-    return float(reference.mean() - protected.mean()) / deviation if 0 < deviation < math.inf else None
+    means = [np.average(score[side], weights=pair.mass[side]) for side in sides]
+    sizes = [pair.heads[side].sum() for side in sides]
+    variances = [
+        np.average((score[side] - mean) ** 2, weights=pair.mass[side])
+        for side, mean in zip(sides, means, strict=True)
+    ]
+    deviation = math.sqrt(np.dot(variances, sizes) / max(sum(sizes) - 2, 1))
+    return float(means[1] - means[0]) / deviation if 0 < deviation < math.inf else None

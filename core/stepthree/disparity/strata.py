@@ -32,9 +32,9 @@ class Strata:
     d: Floats
 
     @classmethod
-    def count(cls, stratum: Ints, cell: Ints, strata: int) -> Self:
+    def count(cls, stratum: Ints, cell: Ints, strata: int, mass: Floats) -> Self:
         """`cell` is from `cells_of`."""
-        counts = np.bincount(cell * strata + stratum, minlength=4 * strata)
+        counts = np.bincount(cell * strata + stratum, mass, minlength=4 * strata)
         return cls(*counts.reshape(4, strata).astype(float))
 
     def among(self, strata: Flags | Ints) -> Self:
@@ -63,7 +63,7 @@ class Strata:
     @property
     def informative(self) -> Flags:
         """Those with both groups and both decisions. The statistics below take no others."""
-        return self.has_both_groups & (self.selected > 0) & (self.selected < self.rows)
+        return self.has_both_groups & (self.selected > 0) & (self.b + self.d > 0)
 
     def impact_ratio(self) -> Ratio | None:
         """With the variance of Greenland and Robins."""
@@ -92,11 +92,15 @@ class Strata:
         slopes = np.array([d, -ratio * c, -ratio * b, a]) - (above - ratio * below)
         return Ratio(float(ratio), float(variance), slopes / rows / above.sum())
 
-    def excess(self) -> tuple[float, float]:
-        """The protected group's selections beyond its share of each stratum's, and their standard error."""
+    def excess(self) -> float:
+        """The protected group's selections beyond its share of each stratum's."""
+        return float((self.a - self.protected * self.selected / self.rows).sum())
+
+    def excess_error(self) -> float:
+        """Given each stratum's margins, which must be counts."""
         rows, selected = self.rows, self.selected
         variance = self.protected * self.reference * selected * (rows - selected) / rows**2 / (rows - 1)
-        return float((self.a - self.protected * selected / rows).sum()), math.sqrt(variance.sum())
+        return math.sqrt(variance.sum())
 
     def shortfall(self) -> float:
         return float((self.protected * self.c / self.reference - self.a).sum())

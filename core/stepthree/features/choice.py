@@ -7,6 +7,7 @@ from typing import Literal
 import polars as pl
 
 from stepthree.features import guards, probes
+from stepthree.features.estimators import estimates_group
 from stepthree.features.guards import Targets
 from stepthree.features.protected import names_protected
 from stepthree.features.reduction import as_text, is_reduced
@@ -18,6 +19,8 @@ from stepthree.records.declaration import columns_with_roles
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
 from stepthree.records.wording import listed, quoted
+from stepthree.sample.multipliers import looks_like_weight
+from stepthree.sample.names import denied
 from stepthree.sample.periods import calendar_times
 from stepthree.sample.rows import Sample
 from stepthree.sample.sources import Sources
@@ -86,6 +89,13 @@ def _choose(sample: Sample, targets: Targets) -> tuple[tuple[Feature, ...], pl.D
             features.append(Feature(name=name, status="left_out", reason=reason, protected=protected))
             continue
         column = sample.column(name)
+        if sample.chances is not None and (
+            reason := estimates_group(column, targets.rows, sample.chances[targets.rows])
+        ):
+            if name in put_back:
+                raise InputError(f"{quoted(name)} cannot be put back while groups are estimated. {reason}")
+            features.append(Feature(name=name, status="left_out", reason=reason, code="estimates_group"))
+            continue
         if not marked:
             column.require_certain()  # The test table may be in doubt where the table is not.
         cells = model_cells(column, marked).alias(frame_name(name))
@@ -132,6 +142,12 @@ def _guard(
         return "gives_away", reason
     if names_protected(column.profile):
         return "protected", "It names a protected attribute, so a model that read it would decide by that."
+    if (
+        column.profile.kind == "number"
+        and column.name not in denied(sample.sources, sample.roles, "weight")
+        and looks_like_weight(column.name, column.numbers().to_numpy())
+    ):
+        return "weight", "It is named like a sampling weight, which says how a row was drawn, and nothing of it."
     if calendar_times(column) is not None:
         return (
             "calendar_date",

@@ -51,8 +51,11 @@ class Targets:
         rows = sample.one_each(sample.rows_in(TRAINING))[:INSPECTED_ROWS]
         attributes = []
         for grouping in sample.groupings:
-            cells = sample.column(grouping.attribute).cells.gather(rows)
-            levels = association.levels(*numbers_and_words(cells))
+            if grouping.chances is None:
+                cells = sample.column(grouping.attribute).cells.gather(rows)
+                levels = association.levels(*numbers_and_words(cells))
+            else:
+                levels = grouping.chances[rows].argmax(axis=1)
             attributes.append(Attribute(grouping.attribute, grouping.group[rows], levels))
         score = None if sample.score is None else sample.score[rows]
         selected = None if sample.selected is None else sample.selected[rows]

@@ -8,20 +8,20 @@ import numpy as np
 from scipy.special import expit
 
 from stepthree.inference import scoring
-from stepthree.inference.estimate import Estimate, mean_of
+from stepthree.inference.estimate import Estimate
 from stepthree.inference.logistic import fit_logistic
 from stepthree.inference.part import Part
 from stepthree.inference.tilt import tilt
-from stepthree.records.arrays import Floats, Ints
+from stepthree.records.arrays import Floats
 from stepthree.records.shape import Correction, Slope
 
 _STRENGTHS = np.append(0, np.geomspace(0.02, 4, 20))
 
 
-def blend(logits: Sequence[Floats], outcome: Ints) -> Floats:
+def blend(logits: Sequence[Floats], rows: Part) -> Floats:
     """The calibrated sum of a few models' log odds."""
-    design = np.column_stack([np.ones(len(outcome)), *logits])
-    return design @ fit_logistic(design, outcome)
+    design = np.column_stack([np.ones(len(rows)), *logits])
+    return design @ fit_logistic(design, rows.outcome, rows.weight)
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class Corrector:
     @cached_property
     def weights(self) -> Floats:
         """Each row's expected weight in the gap, by a regression that leaves that row out."""
-        own, scores = self.rows.score_contrast.weights, self.scores
+        own, scores = self.rows.score_contrast.leaning, self.scores
         design = np.column_stack([np.ones(len(own)), *self.hints, scoring.log_odds(scores), scores])
-        weighted = design * (scores * (1 - scores))[:, None]
+        weighted = design * (scores * (1 - scores) * self.rows.mass)[:, None]
         solver = weighted @ np.linalg.pinv(design.T @ weighted, 1e-9)
         fitted, leverage = design @ (own @ solver), (design * solver).sum(1).clip(max=0.5)
         expected: Floats = (fitted - leverage * (own - fitted) / (1 - leverage)).clip(own.min(), own.max())
@@ -50,11 +50,11 @@ class Corrector:
     def natural_gap(self) -> Estimate:
         """Signed. It is right if either the scores or the expected weights are."""
         residual = self.rows.outcome - self.scores
-        return self.rows.score_contrast.gap(self.scores) + mean_of(self.weights * residual)
+        return self.rows.score_contrast.gap(self.scores) + self.rows.mean(self.weights * residual)
 
     def flexibility(self, scores: Floats) -> Estimate:
         """K for a model with these scores, to first order in the error of the expected weights."""
-        return mean_of(self.weights**2 * scores * (1 - scores))
+        return self.rows.mean(self.weights**2 * scores * (1 - scores))
 
     def slope(self, direction: int) -> Slope:
         moved = self.weights * self.scores * (1 - self.scores)
@@ -63,7 +63,7 @@ class Corrector:
             return Slope(fall=(0,), cost=(0,), flexibility=0, relative_error=0)
         weights, path = direction * self.rows.score_contrast.weights, self._path(direction)
         falls = np.maximum.accumulate((self.scores - expit(path)) @ weights / len(weights))
-        losses = scoring.row_losses(path, self.scores).mean(1)
+        losses = np.average(scoring.row_losses(path, self.scores), 1, self.rows.weight)
         return Slope(
             fall=tuple(falls - falls[0]),
             cost=tuple(losses - losses[0]),
@@ -74,10 +74,10 @@ class Corrector:
     def corrections(self) -> tuple[Correction, ...]:
         """What they really do on these rows, up to the first that closes the gap."""
         rows, found = self.rows, []
-        gap, loss = rows.score_contrast.gap(self.scores), scoring.loss(self.logits, rows.outcome)
+        gap, loss = rows.score_contrast.gap(self.scores), scoring.loss(self.logits, rows.outcome, rows.weight)
         direction = 1 if gap.value >= 0 else -1
         for logits in self._path(direction):
-            own_gap, own_loss = rows.score_contrast.gap(expit(logits)), scoring.loss(logits, rows.outcome)
+            own_gap, own_loss = rows.score_contrast.gap(expit(logits)), scoring.loss(logits, rows.outcome, rows.weight)
             found.append(
                 Correction(
                     gap=direction * own_gap.value,

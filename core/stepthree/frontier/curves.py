@@ -34,6 +34,7 @@ class Measurement:
     def __init__(self, cells: Sequence[TrainedCell], test: Part) -> None:
         self._cells, self._test = cells, test
         self._weights = (test.score_contrast.weights / len(test)).astype(np.float32)
+        self._mass = None if test.weight is None else test.mass.astype(np.float32)
         self.tested = [self._apply(cell.networks) for cell in cells]
         most = max(cells, key=lambda cell: (cell.rows, cell.parameters))
         natural = most.validation_gap.mean(0)[most.validation_loss.mean(0).argmin()]
@@ -45,16 +46,16 @@ class Measurement:
         losses = scoring.row_losses(logits, self._test.outcome)
         scores = np.tanh(logits / 2) / 2 + 0.5
         return _Tested(
-            losses.mean(2).astype(float), (scores @ self._weights).astype(float),
+            np.average(losses, 2, self._mass).astype(float), (scores @ self._weights).astype(float),
             losses.mean(0), scores.mean(0), logits.mean(0),
         )  # fmt: skip
 
     def curves(self, contested: Form | None, places: Sequence[int] | None = None) -> Curves:
         """The curves of the cells at `places`, or of all, with errors paired to any point of `contested`."""
         outcome = self._test.outcome
-        base = scoring.log_odds(np.full((1, len(outcome)), outcome.mean()))
+        base = scoring.log_odds(np.full((1, len(outcome)), self._test.mean(outcome).value))
         losses = scoring.row_losses(base, outcome)
-        constant = _Tested(losses.mean(1)[None], np.zeros((1, 1)), losses, np.zeros_like(base), base)
+        constant = _Tested(np.average(losses, 1, self._mass)[None], np.zeros((1, 1)), losses, np.zeros_like(base), base)
         rows, learning, covariance = self._learning
         return Curves(
             cells=tuple(self._curve(place, contested) for place in places or range(len(self._cells))),

@@ -55,8 +55,8 @@ class _Model:
             if known:
                 lines, hints = [*lines, known.logits], [*hints, known.lowered]
             if wider:
-                lines, hints = [*lines, part.line("wider")], [*hints, blend(lines, part.outcome)]
-            parts.append(Corrector(part, blend(lines, part.outcome), hints))
+                lines, hints = [*lines, part.line("wider")], [*hints, blend(lines, part)]
+            parts.append(Corrector(part, blend(lines, part), hints))
         return cls(tuple(parts))
 
     @property
@@ -65,7 +65,7 @@ class _Model:
 
     def natural_gap(self) -> Estimate:
         gaps = [part.natural_gap() for part in self.parts]
-        value = np.average([gap.value for gap in gaps], weights=[len(part.rows) for part in self.parts])
+        value = np.average([gap.value for gap in gaps], weights=[part.rows.total_weight for part in self.parts])
         return Estimate(float(value), np.hstack([gap.influence for gap in gaps]))
 
 
@@ -139,21 +139,22 @@ class Shaper:
 
     def shrinking_delta(self) -> float:
         """What shrinking buys within the margin, for the sample's model made as sure as the contested one."""
-        logits, rate = self._wide.logits[:MOST_LINE_ROWS], float(self._rows.outcome.mean())
+        logits, mass = self._wide.logits[:MOST_LINE_ROWS], self._rows.mass[:MOST_LINE_ROWS]
+        rate = self._rows.mean(self._rows.outcome).value
         advantage = self._chance - self._loss.value
 
         def sharpened(factor: float) -> Floats:
-            return factor * logits + level_shift(factor * logits, rate)
+            return factor * logits + level_shift(factor * logits, rate, mass)
 
         def excess(factor: float) -> float:
             own = sharpened(factor)
-            return scoring.entropy(rate) - scoring.loss(own, expit(own)).value - advantage
+            return scoring.entropy(rate) - scoring.loss(own, expit(own), mass).value - advantage
 
         cost = self._form.criteria.settings.margin * advantage
         if not excess(0.1) < 0 < excess(3):
             return self._form.shrinking_share(cost) * self._gap.value
         scores = expit(sharpened(brentq(excess, 0.1, 3, xtol=1e-5)))
-        return share_shrunk(scores, scores, cost) * self._gap.value
+        return share_shrunk(scores, scores, cost, mass) * self._gap.value
 
     def _held_still(self, inputs: Flags) -> Response:
         features = self._form.rows.features
@@ -162,7 +163,8 @@ class Shaper:
         return Response.of(self._largest[0].penalties, logits)
 
     def _advantage(self, model: _Model) -> Estimate:
-        return scoring.chance_loss(self._rows.outcome) - scoring.loss(model.logits, self._rows.outcome)
+        outcome, weight = self._rows.outcome, self._rows.weight
+        return scoring.chance_loss(outcome, weight) - scoring.loss(model.logits, outcome, weight)
 
     def _contested_gap(self) -> Estimate:
         """A stated gap varies as the sample model's would, if its scores were spread as widely."""
@@ -171,7 +173,7 @@ class Shaper:
             return self._gap
         own = self._rows.score_contrast.gap(expit(self._wide.logits))
         spread = max((self._chance - self._loss.value) / max(self._advantage(self._wide).value, 1e-6), 1)
-        error = float(np.sqrt(np.var(own.influence) * spread / stated))
+        error = float(np.sqrt(np.mean(self._rows.mass * own.influence**2) * spread / stated))
         return Estimate(self._gap.value, outside=min(error, self._gap.outside_error))
 
     def _reads_barred(self, gap: Estimate) -> bool:
@@ -184,10 +186,10 @@ class Shaper:
 
     def _cell(self, cell: TrainedCell, logits: Floats) -> ShapeCell:
         corrector = self._narrow.parts[0]
-        own = blend([Response.of(cell.penalties, logits).logits], corrector.rows.outcome)
+        own = blend([Response.of(cell.penalties, logits).logits], corrector.rows)
         return ShapeCell(
             parameters=cell.parameters,
             rows=cell.rows,
-            loss=scoring.loss(own, corrector.rows.outcome).value,
+            loss=scoring.loss(own, corrector.rows.outcome, corrector.rows.weight).value,
             flexibility=corrector.flexibility(expit(own)).value,
         )

@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import isotonic_regression
 from scipy.special import expit, ndtri
 
+from stepthree.inference.estimate import at_mean_one, effective_number
 from stepthree.inference.logistic import fit_logistic, level_shift
 from stepthree.inference.part import Part
 from stepthree.inference.scoring import log_odds, row_losses
@@ -27,10 +28,10 @@ def held_out_calibrations(seen: Part) -> tuple[Calibration, ...]:
     raw = None if seen.probability is None else log_odds(seen.probability)
     if (seen.outcome < 0).any():
         return (tabulate(seen.score, _extended(seen, _normal_scores(seen.score) if raw is None else raw)),)
-    smooth = tabulate(seen.score, fit_spline(seen.score, seen.outcome)[0])
+    smooth = tabulate(seen.score, fit_spline(seen.score, seen.outcome, seen.weight)[0])
     if raw is not None:
         smooth = _nearest_to_raw(smooth, seen.score, raw, seen)
-    return smooth, calibrate_by_steps(seen.score, seen.outcome)
+    return smooth, calibrate_by_steps(seen.score, seen.outcome, seen.weight)
 
 
 def _nearest_to_raw(smooth: Calibration, score: Floats, raw: Floats, seen: Part) -> Calibration:
@@ -40,9 +41,12 @@ def _nearest_to_raw(smooth: Calibration, score: Floats, raw: Floats, seen: Part)
     """
     fitted = smooth(score)
     shift = _luck(seen)
-    if (row_losses(raw + shift, seen.outcome) - row_losses(fitted, seen.outcome)).sum() < _CHANCE_GAIN:
+    gain = seen.mean(row_losses(raw + shift, seen.outcome) - row_losses(fitted, seen.outcome)).value
+    if gain * effective_number(seen.mass) < _CHANCE_GAIN:
         return tabulate(score, raw)
-    return tabulate(score, fitted + level_shift(fitted, float(expit(raw).mean()))) if shift else smooth
+    if not shift:
+        return smooth
+    return tabulate(score, fitted + level_shift(fitted, seen.mean(expit(raw)).value, seen.weight))
 
 
 def level_variance(seen: Part, calibration: Calibration) -> float | None:
@@ -54,24 +58,25 @@ def level_variance(seen: Part, calibration: Calibration) -> float | None:
         return None
     fitted, variances = expit(calibration(seen.score)), [0.0]
     for way in seen.blocks.T:
-        totals = np.bincount(np.unique(way, return_inverse=True)[1], seen.outcome - fitted)
+        totals = np.bincount(np.unique(way, return_inverse=True)[1], (seen.outcome - fitted) * seen.mass)
         variances.append(float(totals @ totals) * len(totals) / max(len(totals) - 1, 1))
-    return max(variances) / float(fitted @ (1 - fitted)) ** 2
+    return max(variances) / float(seen.mass * fitted @ (1 - fitted)) ** 2
 
 
 def _luck(seen: Part) -> float:
     """The log odds by which rows in blocks did better than the score's own probabilities; else 0."""
     if seen.blocks is None or seen.probability is None:
         return 0.0
-    shift = level_shift(log_odds(seen.probability), float(seen.outcome.mean()))
+    shift = level_shift(log_odds(seen.probability), seen.mean(seen.outcome).value, seen.weight)
     return shift if abs(shift) <= _LUCKY_SHIFT else 0.0
 
 
 def _extended(seen: Part, scale: Floats) -> Floats:
     """A rising line through the outcomes that were seen, continued to the scores of the rejected."""
     rows, scale = seen.representative, (scale - scale.mean()) / scale.std()
-    slope = max(fit_logistic(np.vander(scale[rows], 2), seen.outcome[rows])[0], 0.1)
-    logits: Floats = slope * scale + level_shift(slope * scale[rows], float(seen.outcome[rows].mean()))
+    outcome, mass = seen.outcome[rows], seen.mass[rows]
+    slope = max(fit_logistic(np.vander(scale[rows], 2), outcome, mass)[0], 0.1)
+    logits: Floats = slope * scale + level_shift(slope * scale[rows], np.average(outcome, weights=mass), mass)
     return logits
 
 
@@ -97,17 +102,19 @@ def tabulate(score: Floats, logits: Floats) -> Calibration:
     return Calibration(scores=tuple(scores), logits=tuple(table))
 
 
-def calibrate_by_steps(score: Floats, outcome: Ints) -> Calibration:
+def calibrate_by_steps(score: Floats, outcome: Ints, weight: Floats | None = None) -> Calibration:
     """The best rising step function, with half a row of each outcome added to every step."""
-    scores, places, counts = np.unique(score, return_inverse=True, return_counts=True)
-    fit = isotonic_regression(np.bincount(places, outcome) / counts, weights=counts)
+    scores, places = np.unique(score, return_inverse=True)
+    mass = at_mean_one(weight, len(score))
+    counts = np.bincount(places, mass)
+    fit = isotonic_regression(np.bincount(places, outcome * mass) / counts, weights=counts)
     starts, ends = fit.blocks[:-1], fit.blocks[1:] - 1
     steps = log_odds((fit.x[starts] * fit.weights + 0.5) / (fit.weights + 1))
     edges, first = np.unique(np.column_stack([scores[starts], scores[ends]]), return_index=True)
     return Calibration(scores=tuple(edges), logits=tuple(steps[first // 2]))
 
 
-def fit_spline(score: Floats, outcome: Ints) -> tuple[Floats, Floats]:
+def fit_spline(score: Floats, outcome: Ints, weight: Floats | None = None) -> tuple[Floats, Floats]:
     """Logistic regression on a natural cubic spline in the normal-scored ranks: five parameters.
 
     Returns each row's fitted log odds, and the design matrix.
@@ -117,4 +124,4 @@ def fit_spline(score: Floats, outcome: Ints) -> tuple[Floats, Floats]:
     cubes = beyond * beyond * beyond
     bends = (cubes[:, :-1] - cubes[:, -1:]) / (_KNOTS[-1] - _KNOTS[:-1])
     design = np.column_stack([np.ones(len(score)), normal, bends[:, :-1] - bends[:, -1:]])
-    return design @ fit_logistic(design, outcome), design
+    return design @ fit_logistic(design, outcome, weight), design

@@ -1,52 +1,161 @@
 """Who is compared with whom."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from stepthree.inference.estimate import Estimate
+from stepthree.inference.estimate import Estimate, at_mean_one, mean_of
 from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
 
-
-def expected_weights(protected: Floats, group: Ints) -> Floats:
-    """The weight in the gap that a compared row is expected to have, given its chance of being protected."""
-    weights: Floats = (1 - protected) / np.mean(group == REFERENCE) - protected / np.mean(group == PROTECTED)
-    return weights
+_TRACE = 0.02
+"""A group that nobody is likelier than this to be in is the rounding of the other probabilities."""
 
 
-class Contrast:
-    """`weights` are such that mean(weights·f) is the reference group's mean of f less the protected group's.
+@dataclass(frozen=True)
+class Members:
+    """How far each row belongs to either side of a comparison: 1 or 0, or else a probability."""
 
-    With pools it is the mean of the pools' gaps, by Mantel and Haenszel's weights. That is the slope of f on
-    the group with an intercept for each pool, and the influences are that regression's.
-    """
+    protected: Floats
+    reference: Floats
 
-    def __init__(self, group: Ints, pool: Ints | None = None) -> None:
-        self._reference, self._protected = group == REFERENCE, group == PROTECTED
-        compared, rows = self._reference | self._protected, len(group)
-        self._pool = (
-            np.zeros(rows, dtype=np.int64) if pool is None else np.unique(pool, return_inverse=True)[1]
+    @classmethod
+    def of(cls, group: Ints) -> "Members":
+        return cls((group == PROTECTED) * 1.0, (group == REFERENCE) * 1.0)
+
+    @classmethod
+    def by_chance(cls, chances: Floats, protected: int = PROTECTED) -> "Members":
+        """`chances` are [rows, groups], with the reference group first."""
+        return cls(chances[:, protected], chances[:, REFERENCE])
+
+    @property
+    def compared(self) -> Floats:
+        return self.protected + self.reference
+
+    def expected_weights(self, protected: Floats, weight: Floats | None) -> Floats:
+        """What a compared row's `Contrast.leaning` is expected to be, given its chance of being protected."""
+        own, other = (np.average(side, weights=weight) for side in (self.protected, self.reference))
+        weights: Floats = (1 - protected) / other - protected / own
+        return weights
+
+
+class Gap(ABC):
+    """A difference between two groups that is a weighted sum of the rows' values."""
+
+    leaning: Floats
+    """The weight in the gap of each person that a row stands for."""
+
+    def __init__(self, counted: Floats, pool: Ints | None, weight: Floats | None) -> None:
+        rows = len(counted)
+        self._mass = at_mean_one(weight, rows)
+        self._pool = np.zeros(rows, np.int64) if pool is None else np.unique(pool, return_inverse=True)[1]
+        self._sizes = np.bincount(self._pool, counted * self._mass).clip(min=1e-300)
+        self._averaging = csr_array(
+            (counted * self._mass / self._sizes[self._pool], (self._pool, np.arange(rows)))
         )
-        sizes = np.bincount(self._pool, compared).clip(min=1)
-        self._averaging = csr_array((compared / sizes[self._pool], (self._pool, np.arange(rows))))
-        self._within = compared * (self._reference - (self._averaging @ self._reference)[self._pool])
-        self._within[np.abs(self._within) < 1e-9] = 0
-        self.is_empty = not self._within.any()
+
+    @property
+    def weights(self) -> Floats:
+        """mean(weights·f) is the reference group's mean of f less the protected group's."""
+        return self.leaning * self._mass
+
+    @property
+    def is_empty(self) -> bool:
         """Whether no pool holds both groups."""
-        self.weights: Floats = self._within * (0 if self.is_empty else rows / (self._within @ self._within))
+        return not self.leaning.any()
 
     def gap(self, values: Floats) -> Estimate:
         value, influence = self.influence(values)
         return Estimate(float(value), influence)
 
+    @abstractmethod
     def influence(self, values: Floats) -> tuple[Floats, Floats]:
         """The signed gap of values of [rows] or [models, rows], and each row's influence on it."""
-        weights, within = self.weights.astype(values.dtype), self._within.astype(values.dtype)
+
+    def _within(self, values: Floats) -> Floats:
+        """Each value less its pool's mean."""
+        within: Floats = values - (self._averaging @ values.T).T.astype(values.dtype)[..., self._pool]
+        return within
+
+
+class Contrast(Gap):
+    """The difference of the groups' means. With pools it is the mean of the pools' gaps, by Mantel and
+    Haenszel's weights. With probabilities each row counts in both groups, which gives the weighted estimate.
+    """
+
+    def __init__(self, group: Ints | Members, pool: Ints | None = None, weight: Floats | None = None) -> None:
+        self.members = members = group if isinstance(group, Members) else Members.of(group)
+        super().__init__(members.compared, pool, weight)
+        own, other = (
+            (np.bincount(self._pool, side * self._mass) / self._sizes)[self._pool]
+            for side in (members.protected, members.reference)
+        )
+        self._protected, self._reference = members.protected * other, members.reference * own
+        spread = self._protected * other + self._reference * own
+        total = float(np.mean(spread * self._mass))
+        self._spread = spread / total if total else spread
+        self.leaning = (self._reference - self._protected) / (total or 1)
+
+    def influence(self, values: Floats) -> tuple[Floats, Floats]:
+        weights, leaning, spread = (
+            each.astype(values.dtype) for each in (self.weights, self.leaning, self._spread)
+        )
         gap = values @ weights / len(weights)
-        means = (self._averaging @ values.T).T.astype(values.dtype)[..., self._pool]
-        return gap, (values - means - gap[..., None] * within) * weights
+        return gap, self._within(values) * leaning - gap[..., None] * spread
 
     def ratio(self, values: Floats) -> float | None:
         """The protected group's mean over the reference group's: with pools, Mantel and Haenszel's."""
-        protected, reference = -self._within[self._protected], self._within[self._reference]
-        below = float(reference @ values[self._reference])
-        return float(protected @ values[self._protected]) / below if below > 0 else None
+        above, below = (float(side * self._mass @ values) for side in (self._protected, self._reference))
+        return above / below if below > 0 else None
+
+
+class LinearContrast(Gap):
+    """The linear estimate: a regression on the probabilities and the pool, read at certainty of each group.
+
+    `chances` are [rows, groups], with the reference group first. They sum to 1, or to 0 for a row of which
+    nothing is known.
+    """
+
+    def __init__(
+        self,
+        chances: Floats,
+        pool: Ints | None = None,
+        weight: Floats | None = None,
+        protected: int = PROTECTED,
+    ) -> None:
+        self._known = (chances.sum(axis=1) > 0) * 1.0
+        super().__init__(self._known, pool, weight)
+        others = [g for g in range(1, chances.shape[1]) if g != protected and chances[:, g].max() > _TRACE]
+        self._chances = chances.T[[protected, *others]]
+        self._design = self._within(self._chances) * self._known
+        self._design[np.abs(self._design) < 1e-9] = 0
+        moments = self._design * self._mass @ self._design.T / len(chances)
+        self._solver = np.linalg.pinv(moments, 1e-9) @ self._design
+        self.leaning = -self._solver[0]
+
+    def influence(self, values: Floats) -> tuple[Floats, Floats]:
+        slopes, residuals = self._regress(values)
+        return -slopes[..., 0], residuals * self.leaning
+
+    def means(self, values: Floats) -> tuple[Estimate, Estimate]:
+        """The protected and the reference group's, as if each were spread over the pools as everyone is."""
+        slopes, residuals = self._regress(values)
+        known = mean_of(self._known, self._mass)
+
+        def mean(each: Floats) -> Estimate:
+            return mean_of(each * self._known, self._mass).over(known)
+
+        reference = mean(values)
+        for slope, solver, chance in zip(slopes, self._solver, self._chances, strict=True):
+            reference -= Estimate(float(slope), residuals * solver).times(mean(chance))
+        return reference - self.gap(values), reference
+
+    def _regress(self, values: Floats) -> tuple[Floats, Floats]:
+        slopes = values * self._mass @ self._solver.T / len(self._mass)
+        return slopes, self._within(values) - slopes @ self._design
+
+
+def sharpness(chances: Floats, pool: Ints | None = None, weight: Floats | None = None) -> float:
+    """About the weighted estimate of a gap over the linear one: 1 for known groups, 0 for no knowledge."""
+    return -Contrast(Members.by_chance(chances), pool, weight).gap(chances[:, PROTECTED]).value

@@ -46,13 +46,13 @@ def fix_criteria(
         # An unconfirmed column may give the decision away, and so pass for the contested model's input.
         imitation = seen.imitation * settings.roles.features_known_at_decision
         design = np.column_stack([np.ones(len(seen)), seen.selected - 1, imitation])
-        forecast = fit_logistic(design[known], seen.outcome[known])
+        forecast = fit_logistic(design[known], seen.outcome[known], seen.mass[known])
     calibrations = held_out_calibrations(seen)
     return Criteria(
         settings=settings,
         performance=performance,
         direction=1 if gap >= 0 else -1,
-        base_rate=float(seen.outcome[known].mean()),
+        base_rate=float(np.average(seen.outcome[known], weights=seen.mass[known])),
         calibrations=calibrations,
         level_variance=level_variance(seen, calibrations[0])
         if performance == "loss" and calibrations

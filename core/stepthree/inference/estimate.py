@@ -12,7 +12,10 @@ Z = 1.959963984540054
 
 @dataclass(frozen=True)
 class Estimate:
-    """To first order, the sampling error of `value` is the mean of `influence` over the rows."""
+    """To first order, the sampling error of `value` is the mean of `influence` over the rows.
+
+    With sampling weights that mean is weighted, and `Sampling` applies them: an influence never holds one.
+    """
 
     value: float
     influence: Floats | float = 0.0
@@ -53,6 +56,16 @@ class Estimate:
         return replace(self, value=0.0)
 
 
-def mean_of(values: Floats | Flags) -> Estimate:
-    value = float(values.mean())
+def mean_of(values: Floats | Flags, weight: Floats | None = None) -> Estimate:
+    value = float(np.average(values, weights=weight))
     return Estimate(value, values - value)
+
+
+def at_mean_one(weight: Floats | None, rows: int) -> Floats:
+    """How much each row counts, so that mean(that·f) is the weighted mean of f."""
+    return np.ones(rows) if weight is None else weight / weight.mean()
+
+
+def effective_number(weight: Floats) -> float:
+    """Kish's: as many rows of equal weight would measure a mean as closely."""
+    return float(weight.sum() ** 2 / (weight @ weight)) if weight.any() else 0.0

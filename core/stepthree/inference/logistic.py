@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
+from stepthree.inference.estimate import at_mean_one
 from stepthree.inference.scoring import row_losses
 from stepthree.records.arrays import Floats, Ints
 
@@ -13,22 +14,26 @@ _RIDGE = 4.0
 
 def fit_linear(
     features: Floats,
-    labels: Ints,
+    labels: Ints | Floats,
     *,
     pull: Floats | float = 0.0,
     offset: Floats | float = 0.0,
     start: Floats | None = None,
+    weight: Floats | None = None,
 ) -> Floats:
-    """The coefficients, intercept last, that minimize the mean of cross-entropy + pull·score."""
-    center = features.mean(0)
+    """The coefficients, intercept last, that minimize the mean of cross-entropy + pull·score.
+
+    `weight` applies to the cross-entropy alone, since a gap's weights already hold it.
+    """
+    center, mass = features.mean(0), at_mean_one(weight, len(labels))
     centered = features - center
 
     def objective(coefficients: Floats) -> tuple[float, Floats]:
         weights = coefficients[:-1]
         logits = (centered @ weights.astype(features.dtype)).astype(float) + coefficients[-1] + offset
         scores = expit(logits)
-        error = scores - labels + pull * scores * (1 - scores)
-        value = (row_losses(logits, labels) + pull * scores).sum() + _RIDGE * weights @ weights / 2
+        error = (scores - labels) * mass + pull * scores * (1 - scores)
+        value = (row_losses(logits, labels) * mass + pull * scores).sum() + _RIDGE * weights @ weights / 2
         gradient = np.append(error.astype(features.dtype) @ centered + _RIDGE * weights, error.sum())
         return float(value) / len(labels), gradient / len(labels)
 
@@ -46,15 +51,16 @@ def linear_logits(coefficients: Floats, features: Floats) -> Floats:
     return logits
 
 
-def fit_logistic(design: Floats, outcome: Ints) -> Floats:
+def fit_logistic(design: Floats, outcome: Ints | Floats, weight: Floats | None = None) -> Floats:
     """Plain maximum likelihood, for a few columns."""
+    shares = at_mean_one(weight, len(design)) / len(design)
 
     def objective(coefficients: Floats) -> tuple[float, Floats]:
         logits = design @ coefficients
-        return float(row_losses(logits, outcome).mean()), design.T @ (expit(logits) - outcome) / len(design)
+        return float(row_losses(logits, outcome) @ shares), design.T @ ((expit(logits) - outcome) * shares)
 
     def curvature(coefficients: Floats) -> Floats:
-        return information(design, expit(design @ coefficients)) / len(design)
+        return information(design, expit(design @ coefficients), weight) / len(design)
 
     found: Floats = minimize(
         objective,
@@ -67,13 +73,14 @@ def fit_logistic(design: Floats, outcome: Ints) -> Floats:
     return found
 
 
-def information(design: Floats, probability: Floats) -> Floats:
+def information(design: Floats, probability: Floats, weight: Floats | None = None) -> Floats:
     """The logistic model's information matrix, kept invertible when ties leave few distinct rows."""
-    matrix: Floats = (design.T * (probability * (1 - probability))) @ design + 1e-3 * np.eye(design.shape[1])
+    spread = probability * (1 - probability) * at_mean_one(weight, len(design))
+    matrix: Floats = (design.T * spread) @ design + 1e-3 * np.eye(design.shape[1])
     return matrix
 
 
-def level_shift(logits: Floats, rate: float) -> float:
+def level_shift(logits: Floats, rate: float, weight: Floats | None = None) -> float:
     """What to add to all the log odds for their mean probability to be `rate`."""
     wanted = float(np.clip(rate, 1e-4, 1 - 1e-4))
-    return float(brentq(lambda shift: expit(logits + shift).mean() - wanted, -60, 60, xtol=1e-9))
+    return float(brentq(lambda shift: np.average(expit(logits + shift), weights=weight) - wanted, -60, 60, xtol=1e-9))

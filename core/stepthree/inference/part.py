@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from stepthree.inference.contrast import Contrast
+from stepthree.inference.contrast import Contrast, LinearContrast, Members
+from stepthree.inference.estimate import Estimate, at_mean_one, mean_of
 from stepthree.inference.sampling import Sampling
 from stepthree.inference.volume import Selection, best_cutoffs, match_volume
 from stepthree.records.arrays import Flags, Floats, Ints
@@ -20,6 +21,7 @@ class Part:
     outcome: Ints
     """1 favorable, 0 not, and −1 where it is unseen."""
     group: Ints
+    """With `chances`, a draw by lot from them. It serves checks and guards, and no figure rests on it."""
     person: Ints
     row: Ints
     """The row's place among its table's data rows, counted from 1."""
@@ -37,6 +39,9 @@ class Part:
     """[rows, columns]: the candidate scores that were made elsewhere."""
     weight: Floats | None = None
     """The sampling weight, at a mean of about 1."""
+    chances: Floats | None = None
+    """[rows, groups], where groups are estimated: the reference group, the protected one, those of the first
+    columns of `others`, and last the rest. All are 0 for a row of which nothing is known."""
     pool: Ints | None = None
     blocks: Ints | None = None
     """[rows, ways]: the row's cluster, its period, and any other set of rows that shares its luck."""
@@ -62,35 +67,66 @@ class Part:
     def columns(self) -> dict[str, np.ndarray]:
         return {f.name: values for f in fields(self) if (values := getattr(self, f.name)) is not None}
 
-    @property
+    @cached_property
     def mass(self) -> Floats:
-        """How much each row counts."""
-        return np.ones(len(self)) if self.weight is None else self.weight
+        """How much each row counts, at a mean of 1."""
+        return at_mean_one(self.weight, len(self))
+
+    @property
+    def total_weight(self) -> float:
+        """On a scale that all parts of one table share."""
+        return len(self) if self.weight is None else float(self.weight.sum())
+
+    def mean(self, values: Floats | Ints | Flags) -> Estimate:
+        return mean_of(values * 1.0, self.weight)
+
+    def rate(self, values: Floats | Ints | Flags, among: Floats | Flags) -> float | None:
+        """The mean among some rows, which may count in part. None if there are none."""
+        total = float(self.mass @ among)
+        return float((self.mass * among) @ values) / total if total else None
+
+    @cached_property
+    def members(self) -> Members:
+        """Of the declared comparison."""
+        return Members.of(self.group) if self.chances is None else Members.by_chance(self.chances)
 
     def line(self, name: Literal["outcome", "wider", "weight", "plain_weight"]) -> Floats:
         return self.columns()[f"{name}_line"]
 
     @cached_property
     def sampling(self) -> Sampling:
-        return Sampling(self.outcome, self.person, self.blocks)
+        return Sampling(self.outcome, self.person, self.blocks, self.weight)
 
     @cached_property
     def contrast(self) -> Contrast:
         """The declared comparison of decisions, which is within pools."""
-        return Contrast(self.group, self.pool)
+        return Contrast(self.members, self.pool, self.weight)
+
+    @cached_property
+    def linear_contrast(self) -> LinearContrast | None:
+        """Where groups are estimated: the estimate that overstates a gap, as `contrast` understates it."""
+        return None if self.chances is None else LinearContrast(self.chances, self.pool, self.weight)
 
     @cached_property
     def score_contrast(self) -> Contrast:
         """The declared comparison of scores. The frontier's gap is over all rows."""
-        return self.contrast if self.pool is None else Contrast(self.group)
+        return self.contrast if self.pool is None else Contrast(self.members, None, self.weight)
 
     @cached_property
     def other_contrasts(self) -> list[Contrast]:
-        return [Contrast(group, self.pool) for group in self.others.T]
+        members = list(map(Members.of, self.others.T))
+        if self.chances is not None:
+            estimated = range(2, self.chances.shape[1] - 1)[: len(members)]
+            members[: len(estimated)] = (Members.by_chance(self.chances, group) for group in estimated)
+        return [Contrast(each, self.pool, self.weight) for each in members]
+
+    def selection(self, share: Floats) -> Selection:
+        """Decisions that are given as they are."""
+        return Selection(share, weight=self.weight)
 
     def select(self, scores: Floats) -> Selection | None:
         """The highest scores, at the contested model's volume; None where its decisions are unknown."""
-        return None if self.selected is None else match_volume(scores, self.selected, self.pool)
+        return None if self.selected is None else match_volume(scores, self.selected, self.pool, self.weight)
 
     @cached_property
     def clearance(self) -> Floats:
@@ -116,7 +152,11 @@ class Part:
     def nearest(self) -> Flags:
         """The tenth of the selected who are closest to the cutoff, and those tied with them."""
         rows = self.representative & (self.selected == 1)
-        nearest: Flags = rows & (
-            self.clearance <= np.quantile(self.clearance[rows], _NEAREST_SHARE, method="higher")
-        )
+        if self.weight is None:
+            edge = np.quantile(self.clearance[rows], _NEAREST_SHARE, method="higher")
+        else:
+            edge = np.quantile(
+                self.clearance[rows], _NEAREST_SHARE, method="inverted_cdf", weights=self.weight[rows]
+            )
+        nearest: Flags = rows & (self.clearance <= edge)
         return nearest

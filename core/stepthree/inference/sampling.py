@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtri, stdtrit
 
-from stepthree.inference.estimate import Estimate, Z
+from stepthree.inference.estimate import Estimate, Z, at_mean_one, effective_number
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.thresholds import LEAST_BLOCKS
 
@@ -12,8 +12,9 @@ from stepthree.records.thresholds import LEAST_BLOCKS
 class _Draws:
     """Sets of rows that are drawn whole."""
 
-    def __init__(self, codes: Ints) -> None:
-        _, places, self.sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    def __init__(self, codes: Ints, mass: Floats) -> None:
+        places = np.unique(codes, return_inverse=True)[1]
+        self.sizes = np.bincount(places, mass)
         self.count, self._rows = len(self.sizes), len(codes)
         self._sum = None
         if self.count < self._rows:
@@ -30,13 +31,15 @@ class Sampling:
     """People are drawn whole, with all their rows, and so are blocks: clusters, periods and small pools.
 
     `blocks` is [rows, ways]. Of the variances by person and by each way of blocking, the largest counts.
+    With sampling weights they are the linearized ones, for draws with replacement.
     """
 
-    def __init__(self, outcome: Ints, person: Ints, blocks: Ints | None = None) -> None:
+    def __init__(self, outcome: Ints, person: Ints, blocks: Ints | None = None, weight: Floats | None = None) -> None:
         self.outcome, self.rows = outcome, len(outcome)
-        self._people = _Draws(person)
+        self._is_weighted, self._mass = weight is not None, at_mean_one(weight, self.rows)
+        self._people = _Draws(person, self._mass)
         self.people = self._people.count
-        ways = () if blocks is None else map(_Draws, blocks.T)
+        ways = () if blocks is None else (_Draws(way, self._mass) for way in blocks.T)
         self._blocks = [(way, _jackknife(way.sizes)) for way in ways if way.count >= LEAST_BLOCKS]
 
     @property
@@ -52,7 +55,7 @@ class Sampling:
 
     def draws(self, influence: Floats) -> Floats:
         """Each person's share of the sampling error, for influences of [..., rows]."""
-        totals = self._people.totals(influence - influence.mean(axis=-1, keepdims=True))
+        totals = self._people.totals(self._weighted(influence))
         scaled: Floats = totals * (float(self.people / max(self.people - 1, 1)) ** 0.5 / self.rows)
         return scaled
 
@@ -67,18 +70,38 @@ class Sampling:
         draws = self.draws(influence)
         variance: Floats = np.einsum("...i,...i->...", draws, draws)
         for way, scale in self._blocks:
-            totals = way.totals(influence - influence.mean(axis=-1, keepdims=True))
+            totals = way.totals(self._weighted(influence))
             variance = np.maximum(variance, np.square(totals * scale).sum(axis=-1))
         if probabilities is None or np.ndim(outcome_effect) == 0:
             return variance
         probabilities = probabilities.astype(influence.dtype)
         expected = influence + outcome_effect * (probabilities - self.outcome)
-        implied = (
-            expected.var(axis=-1)
-            + np.square(outcome_effect) @ (probabilities * (1 - probabilities)) / self.rows
-        )
+        if self._is_weighted:
+            implied = self._implied(expected, outcome_effect, probabilities)
+        else:
+            spread = probabilities * (1 - probabilities)
+            implied = expected.var(axis=-1) + np.square(outcome_effect) @ spread / self.rows
         larger: Floats = np.maximum(variance, implied / self.rows)
         return larger
+
+    def _weighted(self, influence: Floats) -> Floats:
+        """Centered, and times each row's weight."""
+        if not self._is_weighted:
+            centered: Floats = influence - influence.mean(axis=-1, keepdims=True)
+            return centered
+        mass = self._mass.astype(influence.dtype)
+        return (influence - (influence @ mass / self.rows)[..., None]) * mass
+
+    def _implied(self, expected: Floats, effect: Floats | float, probabilities: Floats) -> Floats:
+        """Weights may follow the outcome, so a row would have had another weight with the other one."""
+        kind = self.outcome + 1
+        typical = np.bincount(kind, self._mass, 3) / np.bincount(kind, minlength=3).clip(min=1)
+        bad, good = (np.where(kind == 0, 1, typical[own] / typical[kind]) for own in (1, 2))
+        centered = expected - (expected @ self._mass / self.rows)[..., None]
+        squares = good * probabilities * np.square(centered + effect * (1 - probabilities))
+        squares += bad * (1 - probabilities) * np.square(centered - effect * probabilities)
+        implied: Floats = squares @ np.square(self._mass) / self.rows
+        return implied
 
     def error(self, estimate: Estimate, probabilities: Floats | None = None) -> float:
         influence = np.broadcast_to(estimate.influence, self.rows)
@@ -91,12 +114,11 @@ class Sampling:
         return max(abs(estimate.value) - reach, 0.0), abs(estimate.value) + reach
 
 
-def _freedom(sizes: Ints) -> float:
-    shares = sizes / sizes.sum()
-    return max(1 / float(shares @ shares) - 1, 2)
+def _freedom(sizes: Floats) -> float:
+    return max(effective_number(sizes) - 1, 2)
 
 
-def _jackknife(sizes: Ints) -> Floats:
+def _jackknife(sizes: Floats) -> Floats:
     """Scales each block's total as leaving it out would, and so that z errors reach as far as Student's t."""
     count = len(sizes)
     scale: Floats = np.sqrt((count - 1) / count) * stdtrit(_freedom(sizes), 0.975) / Z / (sizes.sum() - sizes)

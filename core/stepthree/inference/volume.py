@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.inference.contrast import Contrast
-from stepthree.inference.estimate import Estimate
+from stepthree.inference.contrast import Gap
+from stepthree.inference.estimate import Estimate, mean_of
 from stepthree.records.arrays import Floats, Ints
+
+_ROUNDING = 1e-7
 
 
 @dataclass(frozen=True)
@@ -20,39 +22,43 @@ class Selection:
     surplus: Floats | float = 0.0
     """`share` less the selection whose volume it matches."""
     pool: Ints | None = None
+    weight: Floats | None = None
 
     def at_boundary(self, values: Floats | Ints) -> Floats | float:
         """The mean of `values` among the rows nearest to each row's cutoff."""
         if self.boundary is None:
             return 0.0
+        mass = np.ones(len(self.boundary)) if self.weight is None else self.weight[self.boundary]
         if self.pool is None:
-            return float(values[self.boundary].mean())
+            return float(np.average(values[self.boundary], weights=mass))
         pools = self.pool[self.boundary]
-        means: Floats = np.bincount(pools, values[self.boundary]) / np.bincount(pools).clip(min=1)
+        means = np.bincount(pools, values[self.boundary] * mass) / np.bincount(pools, mass).clip(min=1e-300)
         return means[self.pool]
 
     def mean(self, values: Floats) -> Estimate:
         """The mean of share·values. A row that only this side selects pushes one at the boundary out."""
-        chosen = self.share * values
-        value = float(chosen.mean())
-        return Estimate(value, chosen - value - self.surplus * self.at_boundary(values))
+        return mean_of(self.share * values, self.weight) - Estimate(0, self.surplus * self.at_boundary(values))
 
-    def gap(self, contrast: Contrast) -> Estimate:
+    def gap(self, contrast: Gap) -> Estimate:
         value, influence = contrast.influence(self.share)
-        return Estimate(float(value), influence - self.surplus * self.at_boundary(contrast.weights))
+        return Estimate(float(value), influence - self.surplus * self.at_boundary(contrast.leaning))
 
 
-def match_volume(scores: Floats, selected: Floats, pool: Ints | None = None) -> Selection:
-    """Select the highest scores, exactly as many as `selected` does, in each pool."""
-    own: Ints
-    if pool is None:
-        rows, counts = np.array([len(scores)]), np.array([selected.sum()])
-        ordered, own = np.sort(scores), np.zeros(len(scores), dtype=np.int64)
-    else:
-        rows, counts = np.bincount(pool), np.bincount(pool, selected)
-        ordered, own = scores[np.lexsort((scores, pool))], pool
-    counts = counts.round().astype(np.int64)
+def match_volume(
+    scores: Floats, selected: Floats, pool: Ints | None = None, weight: Floats | None = None
+) -> Selection:
+    """Select the highest scores, exactly as many as `selected` does, in each pool: by weight, if given."""
+    own = np.zeros(len(scores), dtype=np.int64) if pool is None else pool
+    rows = np.bincount(own)
     last = np.cumsum(rows) - 1
+    if weight is None:
+        ordered = np.sort(scores) if pool is None else scores[np.lexsort((scores, pool))]
+        mass, volume = np.ones(len(scores)), np.bincount(own, selected).round()
+        counts = volume.astype(np.int64)
+    else:
+        order, mass = np.lexsort((scores, own)), weight / weight.mean()
+        ordered, volume, below = scores[order], np.bincount(own, selected * mass), np.cumsum(mass[order])
+        counts = (last + 1 - np.searchsorted(below, below[last] - volume + _ROUNDING)).clip(0, rows)
     place = np.minimum(last + 1 - counts, last)
     reach = np.sqrt(8 * np.minimum(counts, rows - counts)).astype(np.int64).clip(min=1)
     low, cutoff, high = (
@@ -60,9 +66,11 @@ def match_volume(scores: Floats, selected: Floats, pool: Ints | None = None) -> 
         for places in (np.maximum(place - reach, last + 1 - rows), place, np.minimum(place + reach, last))
     )
     above, tied = scores > cutoff, scores == cutoff
-    left = (counts - np.bincount(own, above)) / np.bincount(own, tied).clip(min=1)
+    left = (volume - np.bincount(own, above * mass)) / np.bincount(own, tied * mass).clip(min=1e-300)
+    left = np.where(left > 1 - _ROUNDING, 1, left.clip(min=0))
     share = above + tied * left[own]
-    return Selection(share, np.flatnonzero((scores >= low) & (scores <= high)), share - selected, pool)
+    boundary = np.flatnonzero((scores >= low) & (scores <= high))
+    return Selection(share, boundary, share - selected, pool, weight)
 
 
 def best_cutoffs(scores: Floats, selected: Floats | Ints, block: Ints) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from stepthree.records.base import Record
 from stepthree.records.design import Addition, Design, Question
 from stepthree.records.reading import Source
 
-FeatureCode = Literal["gives_away", "identifier", "calendar_date", "protected", "unanswered"]
+FeatureCode = Literal["gives_away", "identifier", "calendar_date", "protected", "unanswered", "weight", "estimates_group"]
 
 
 class RowCount(Record):
@@ -22,7 +22,10 @@ class Exclusion(Record):
 
 
 class Ledger(Record):
-    """Rows read = rows used + rows excluded, in total and for each group."""
+    """Rows read = rows used + rows excluded, in total and for each group.
+
+    With counts these are people. Where groups are estimated, a group's are the sum of its probabilities.
+    """
 
     read: RowCount
     used: RowCount
@@ -50,6 +53,16 @@ class Split(Record):
     test: RowCount
 
 
+class NameMatches(Record):
+    """The rows that the Census tables know, where race is estimated from surnames and ZIP codes."""
+
+    both: int
+    surname_only: int
+    zip_only: int
+    neither: int
+    vintage: str
+
+
 class DataSummary(Record):
     table: Source
     test_table: Source | None = None
@@ -72,3 +85,4 @@ class DataSummary(Record):
     """Those that the rows raise and the user has not answered."""
     additions: tuple[Addition, ...] = ()
     """The features that add most to the contested model, largest first."""
+    matches: NameMatches | None = None

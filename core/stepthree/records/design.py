@@ -4,7 +4,7 @@ from typing import Literal
 
 from stepthree.records.base import Record
 
-Shape = Literal["pools", "time", "clusters", "repeats", "unseen", "stated"]
+Shape = Literal["pools", "time", "clusters", "repeats", "unseen", "stated", "counts", "weights", "estimated"]
 
 
 class Question(Record):
@@ -44,3 +44,5 @@ class Design(Record):
     """None unless the test rows are later than the others."""
     outcomes: Literal["seen", "missing", "filled"] = "seen"
     """Whether the rejected have outcomes, lack them, or have ones that were filled in by rule."""
+    effective_test_rows: float | None = None
+    """With sampling weights: as many test rows of equal weight would tell as much."""

@@ -8,10 +8,14 @@ from stepthree.records.base import Record
 class GroupRate(Record):
     label: str
     rows: int
+    """With counts, people. Where groups are estimated, the sum of the probabilities."""
     selected: int
     rate: float | None
+    """With sampling weights it is weighted, and `rows` and `selected` are not."""
     share_above_median: float | None = None
     """The share of the group whose score is strictly better than the median of all rows."""
+    effective_rows: float | None = None
+    """With sampling weights: as many rows of equal weight would tell as much."""
 
 
 class PoolRates(Record):
@@ -89,6 +93,24 @@ class EqualScores(Record):
     """The impact ratio if the reference group's cutoff held for both. None with pools."""
 
 
+class Estimated(Record):
+    """Two estimates from probabilities of the groups. The truth usually lies between them."""
+
+    weighted_ratio: float | None
+    """Of the rates with each row weighted by its probability. It usually understates a gap."""
+    weighted_interval: tuple[float, float] | None
+    linear_ratio: float | None
+    """From a regression on the probabilities, read at certainty. It usually overstates a gap a little."""
+    linear_interval: tuple[float, float] | None
+    linear_protected_rate: float | None
+    linear_reference_rate: float | None
+    pooled_linear_ratio: float | None = None
+    """The same with a level for each pool. `within_pools` has the weighted figures."""
+    pooled_linear_interval: tuple[float, float] | None = None
+    sharpness: float
+    """The protected group's mean probability of being that group, less the reference group's: 0 to 1."""
+
+
 class Disparity(Record):
     """One group against the reference. What is undefined, such as 0/0, is None."""
 
@@ -115,6 +137,12 @@ class Disparity(Record):
     """What the four-fifths screen is applied to."""
     within_pools: WithinPools | None = None
     equal_scores: EqualScores | None = None
+    count: str | None = None
+    """The column of counts, with which rows are people."""
+    weight: str | None = None
+    """The column of sampling weights, with which there is no exact test."""
+    estimated: Estimated | None = None
+    """Where groups are estimated. The other figures are then the weighted estimate's."""
 
 
 class StepOne(Record):

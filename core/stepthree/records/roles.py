@@ -5,9 +5,18 @@ from typing import Annotated, Literal
 from stepthree.records.base import Record
 from stepthree.records.declaration import Declared
 
-Denied = Literal["id", "pool", "cluster", "date", "code"]
+Denied = Literal["id", "pool", "cluster", "date", "count", "weight", "code"]
 """What the product may ask a column to be."""
 Values = tuple[str, ...]
+RACES = {
+    "white": "White",
+    "black": "Black",
+    "hispanic": "Hispanic",
+    "asian": "Asian or Pacific Islander",
+    "native": "American Indian or Alaska Native",
+    "multiple": "Two or more races",
+}
+"""What may be estimated from surnames and ZIP codes, and how a report names each."""
 
 
 class Comparison(Record):
@@ -21,9 +30,20 @@ class Comparison(Record):
 class Roles(Record):
     """The part that each column plays."""
 
-    group: Annotated[str, Declared("group", plays="the protected attribute")]
-    protected: Annotated[Values, Declared("protected")]
-    reference: Annotated[Values, Declared("reference")]
+    group: Annotated[str | None, Declared("group", plays="the protected attribute")] = None
+    """Probabilities, or a surname and a ZIP code, may take its place."""
+    protected: Annotated[Values, Declared("protected")] = ()
+    reference: Annotated[Values, Declared("reference")] = ()
+    protected_probability: Annotated[
+        str | None, Declared("protected probability", plays="the probability of a group")
+    ] = None
+    """Each row's probability of being in the protected group, which `protected` may then name."""
+    reference_probability: Annotated[
+        str | None, Declared("reference probability", plays="the probability of a group")
+    ] = None
+    surname: Annotated[str | None, Declared("surname", plays="the surname")] = None
+    """Race is estimated from it and `zip`. `protected` and `reference` are then races, such as "black"."""
+    zip: Annotated[str | None, Declared("ZIP code", plays="the ZIP code")] = None
     also: Annotated[
         tuple[Comparison, ...], Declared("further comparisons", plays="a protected attribute")
     ] = ()
@@ -54,6 +74,12 @@ class Roles(Record):
     id: Annotated[str | None, Declared("id", plays="the id")] = None
     scores_id: Annotated[str | None, Declared("id in the table of scores")] = None
     """The id's column in the table of scores, if it has another name there."""
+    count: Annotated[str | None, Declared("count", plays="the count of people")] = None
+    """How many people each row stands for."""
+    selected_count: Annotated[str | None, Declared("selected count", plays="the count of the selected")] = None
+    """How many of them were selected, in place of `decision`."""
+    weight: Annotated[str | None, Declared("sampling weight", plays="the sampling weight")] = None
+    """For a sample: how much of the population each row stands for, on any scale."""
     pool: Annotated[Values, Declared("pools", plays="a pool")] = ()
     """People competed only with those who have the same values in these columns."""
     cluster: Annotated[str | None, Declared("cluster", plays="the cluster")] = None
@@ -66,3 +92,12 @@ class Roles(Record):
     """For each named column, the values that stand for a blank."""
     not_a: Annotated[dict[Denied, Values], Declared("answered no", written="kinds")] = {}
     """For each kind of question, the columns for which the user's answer is no."""
+
+    @property
+    def decided_by(self) -> str | None:
+        """The column that records the contested decisions."""
+        return self.decision or self.selected_count
+
+    @property
+    def estimates_groups(self) -> bool:
+        return any((self.protected_probability, self.reference_probability, self.surname, self.zip))

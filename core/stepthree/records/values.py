@@ -9,9 +9,10 @@ from stepthree.records.errors import InputError
 class ValuesQuestion(Record):
     """Some values of a column can be read in two ways, and only the user can say which is meant."""
 
-    kind: Literal["code", "decision", "outcome"]
+    kind: Literal["code", "decision", "outcome", "count", "weight"]
     """A code may stand for a blank: `Roles.missing` says that it does, and `Roles.not_a` that it does not.
-    A decision or an outcome may be none: `Roles.not_selected` or `Roles.unfavorable` names all that is no."""
+    A decision or an outcome may be none: `Roles.not_selected` or `Roles.unfavorable` names all that is no.
+    A column may be a count or a weight: that role says that it is, and `Roles.not_a` that it is not."""
     column: str
     values: tuple[str, ...]
     """Those in doubt, as a role would name them. "(blank)" stands for an empty cell."""

@@ -11,7 +11,7 @@ from stepthree.reading.table import Column
 from stepthree.records.arrays import Flags, Floats, Ints
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
-from stepthree.records.wording import counted, quoted
+from stepthree.records.wording import quoted
 from stepthree.sample.codes import ask_about_codes, has_no_codes
 from stepthree.sample.discretion import Discretion
 from stepthree.sample.matching import BLANK_CELL, describe_values, match, value_counts, written
@@ -22,6 +22,7 @@ from stepthree.sample.undecided import (
     ask_about_refusals,
     ask_about_undecided,
 )
+from stepthree.sample.weights import mass_of, median_of
 
 SELECTED_ALONE = (
     "a file of the selected alone can show no disparity in selection. That takes the records of those who "
@@ -81,7 +82,7 @@ def read_answer(column: Column, kind: Kind, roles: Roles, kept: Flags, discretio
         ask_about_codes(column, kept & ~neither & ~literal, roles, f"counts as a real {kind.name}")
     if kind is DECISION and not (no & kept).any() and (neither & kept).any():
         _refuse_selected_among_blanks(column, neither & kept)
-    counts = [counted(int((rows & kept).sum())) for rows in (found.rows, no)]
+    counts = [discretion.counted(rows & kept) for rows in (found.rows, no)]
     sentence = f"{kind.yes.capitalize()} means that {name} is {found.phrase}: {counts[0]}."
     sentence += f" Not {kind.yes}: {counts[1]}"
     if denied:
@@ -91,12 +92,12 @@ def read_answer(column: Column, kind: Kind, roles: Roles, kept: Flags, discretio
             f", with {discretion.describe(column, no & kept)}." if (no & kept).any() and not is_cut else "."
         )
     blank_means = "blank"
-    if left_out := int((neither & kept).sum()):
+    if (neither & kept).any():
         if words := discretion.describe(column, neither & kept):
             blank_means = (
                 "blank or left out" if denied else f"blank or {'not a number' if is_cut else 'unknown'}"
             )
-        sentence += f" {blank_means.capitalize()}, and counted as neither: {counted(left_out)}"
+        sentence += f" {blank_means.capitalize()}, and counted as neither: {discretion.counted(neither & kept)}"
         sentence += f", including those with {words}." if words else "."
     return Answer(np.where(neither, -1, found.rows).astype(np.int8), sentence, blank_means)
 
@@ -133,8 +134,8 @@ def read_score(column: Column, roles: Roles, kept: Flags, discretion: Discretion
         f"{' percent' if column.is_percent else ''}; "
         f"{'lower' if lower_is_favorable else 'higher'} is favorable."
     )
-    if missing := int(kept.sum()) - len(known):
-        sentence += f" There is no score in {counted(missing)}"
+    if (missing := kept & np.isnan(raw)).any():
+        sentence += f" There is no score in {discretion.counted(missing)}"
         sentence += f", including those with {discretion.describe(column, words)}." if words.any() else "."
     probability = (1 - raw if lower_is_favorable else raw) if low >= 0 and high <= 1 else None
     return Score(column, -raw if lower_is_favorable else raw, probability, sentence)
@@ -150,13 +151,14 @@ def _refuse_selected_among_blanks(column: Column, neither: Flags) -> None:
     )
 
 
-def select_by_score(score: Score, roles: Roles, kept: Flags, ranked: Flags) -> Answer:
+def select_by_score(score: Score, roles: Roles, kept: Flags, ranked: Flags, discretion: Discretion, weight: Floats | None) -> Answer:
     """Without a cutoff, the median is that of the `ranked` rows."""
     cutoff, lower_is_favorable = roles.cutoff, roles.lower_is_favorable
     sign = -1 if lower_is_favorable else 1
     known = kept & ~np.isnan(score.values)
     if cutoff is None:
-        median = float(np.nanmedian(score.values[ranked]))
+        mass = mass_of(discretion.count, weight)
+        median = median_of(score.values[ranked], None if mass is None else mass[ranked])
         selected = score.values > median
         rule = (
             f"{'<' if lower_is_favorable else '>'} "
@@ -165,14 +167,14 @@ def select_by_score(score: Score, roles: Roles, kept: Flags, ranked: Flags) -> A
     else:
         selected = score.values >= sign * cutoff
         rule = f"{'≤' if lower_is_favorable else '≥'} {written(score.column, cutoff)}"
-    count, rows = int(selected[known].sum()), int(known.sum())
+    count, rows = discretion.tally(selected & known), discretion.tally(known)
     if count in (0, rows):
         raise InputError(
             f"Selecting on a score {rule} selects {'everybody' if count else 'nobody'}. {score.sentence} "
             "Give a cutoff inside that range."
             + (f" If the file holds only those who were selected: {SELECTED_ALONE}" if count else "")
         )
-    sentence = f"Selected means a score {rule}: {count:,} of {counted(rows)}."
+    sentence = f"Selected means a score {rule}: {count:,} of {discretion.counted(known)}."
     return Answer(np.where(np.isnan(score.values), -1, selected).astype(np.int8), sentence)
 
 

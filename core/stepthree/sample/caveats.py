@@ -3,19 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from stepthree.records.roles import Roles
 from stepthree.records.wording import counted, quoted
 from stepthree.sample.people import People
 from stepthree.sample.rows import Sample
 
 
 def with_caveats(sample: Sample) -> Sample:
-    limits = (*sample.summary.limits, *_about_people(sample.people), *_about_outcomes(sample))
+    limits = (*sample.summary.limits, *_about_weights(sample.roles), *_about_people(sample.people, sample.roles), *_about_outcomes(sample))
     return replace(sample, summary=sample.summary.model_copy(update={"limits": limits}))
 
 
-def _about_people(people: People) -> Iterator[str]:
-    yield "Rows are unweighted: each counts once, and no sample weights are applied."
-    if people.told_by == "rows":
+def _about_weights(roles: Roles) -> Iterator[str]:
+    if roles.weight:
+        yield (
+            f"The weights ({quoted(roles.weight)}) are taken as given. Errors are those of rows drawn with "
+            "replacement and with no strata, which usually overstates them for a stratified sample."
+        )
+    elif not roles.count:
+        yield "Rows are unweighted: each counts once, and no sample weights are applied."
+    if roles.estimates_groups:
+        yield (
+            "Nobody's group is recorded. The weighted and the linear estimate bracket the disparity only if "
+            "the probabilities are right on average for these people, and if being in the group and looking "
+            "likely to be in it bear on the decision in the same direction. These rows can check neither."
+        )
+
+
+def _about_people(people: People, roles: Roles) -> Iterator[str]:
+    if roles.count and people.told_by == "rows":
+        yield "The counts are taken to be of different people, each of whom is counted once."
+    elif people.told_by == "rows":
         yield "No id column was named, and none was found, so every row is treated as a different person."
     elif people.repeat:
         how = {

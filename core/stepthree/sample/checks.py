@@ -4,9 +4,10 @@ import numpy as np
 
 from stepthree.reading.table import Table
 from stepthree.records.arrays import PROTECTED, REFERENCE, TEST, TRAINING, UNUSED, VALIDATION, Flags, Ints
+from stepthree.records.declaration import columns_with_roles
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
-from stepthree.records.wording import counted, quoted
+from stepthree.records.wording import counted, listed, quoted
 from stepthree.sample.groups import Grouping
 from stepthree.sample.sources import Sources
 
@@ -22,7 +23,9 @@ _NO_OUTCOME = (
 
 
 def check_roles(roles: Roles, sources: Sources) -> None:
-    if roles.outcome is None and roles.score is None and roles.decision is None:
+    _check_groups(roles)
+    _check_counts(roles, sources)
+    if roles.outcome is None and roles.score is None and roles.decided_by is None:
         raise InputError("There is nothing to measure. Name a score, a decision or an outcome column.")
     for given, what, column, needed in (
         (bool(roles.favorable), "A favorable value", roles.outcome, "outcome"),
@@ -34,7 +37,7 @@ def check_roles(roles: Roles, sources: Sources) -> None:
     ):
         if given and column is None:
             raise InputError(f"{what} was given without the {needed} column. Name that column too.")
-    if roles.cutoff is not None and roles.decision is not None:
+    if roles.cutoff is not None and roles.decided_by is not None:
         raise InputError("Both a cutoff and a decision column say who was selected. Give only one of them.")
     if sources.scores is not None:
         joined = [name for name in (roles.score, roles.decision, *roles.candidate_score) if name]
@@ -57,6 +60,38 @@ def check_roles(roles: Roles, sources: Sources) -> None:
                 sources.table.column(name).require_plain()
 
 
+def _check_groups(roles: Roles) -> None:
+    probabilities = (roles.protected_probability, roles.reference_probability)
+    if sum(map(bool, (roles.group, any(probabilities), roles.surname or roles.zip))) != 1:
+        raise InputError(
+            "Say who is in which group in exactly one way: by a column (--group), by probabilities "
+            "(--protected-probability and --reference-probability), or by surname and ZIP code (--surname "
+            "and --zip)."
+        )
+    if any(probabilities) and not all(probabilities):
+        raise InputError(
+            "Each of the two groups needs its column of probabilities, since a person may be in neither. "
+            "Name both (--protected-probability and --reference-probability)."
+        )
+
+
+def _check_counts(roles: Roles, sources: Sources) -> None:
+    if roles.selected_count and not roles.count:
+        raise InputError("A count of the selected needs the count of everyone in the row (--count).")
+    if roles.selected_count and roles.decision:
+        raise InputError("Both a count of the selected and a decision column were given. Give only one.")
+    if roles.count and (roles.id or sources.scores):
+        raise InputError(
+            "A row that counts several people has no one id, and no score can be joined to it. Name the "
+            "count or the id, and not both."
+        )
+    if roles.count and roles.estimates_groups:
+        raise InputError(
+            "Groups can be estimated only for a table with a row for each person. Obtain that, or counts by "
+            "group."
+        )
+
+
 def _origin(table: Table) -> tuple[str, str | None]:
     return table.preview.source.sha256, table.preview.source.sheet
 
@@ -70,12 +105,17 @@ def _check_distinct(roles: Roles, sources: Sources) -> None:
         raise InputError(
             f"{quoted(outcome)} is the contested model's output, so it is no outcome. {_NO_OUTCOME}"
         )
-    for name in (roles.group, *(comparison.column for comparison in roles.also)):
+    for name in filter(None, (roles.group, *(comparison.column for comparison in roles.also))):
         if spelled(name) in (outcome, *contested, spelled(roles.id)):
             raise InputError(
                 f"{quoted(name)} defines the groups, so it cannot also be the outcome, score, decision "
                 "or id. Choose another column for one of the two."
             )
+    taken = [(spelled(name), role) for name, role in columns_with_roles(roles)]
+    numbers = (roles.count, roles.selected_count, roles.weight)
+    for own in map(spelled, (*numbers, roles.protected_probability, roles.reference_probability)):
+        if len(plays := [role for name, role in taken if name == own]) > 1:
+            raise InputError(f"{quoted(own or '')} is named as {listed(plays)}. Each needs its own column.")
     for name in roles.pool:
         if spelled(name) in (spelled(roles.group), outcome, spelled(roles.decision)):
             raise InputError(
@@ -86,7 +126,7 @@ def _check_distinct(roles: Roles, sources: Sources) -> None:
 
 def check_groups_remain(grouping: Grouping, used: Flags, needed: str) -> None:
     for code, side in ((PROTECTED, "protected"), (REFERENCE, "reference")):
-        if not (used & (grouping.codes == code)).any():
+        if not grouping.members(code)[used].any():
             raise InputError(
                 f"The {side} group ({quoted(grouping.labels[code])}) is empty once rows without {needed} are "
                 "left out. Obtain those values, or choose another group."

@@ -28,7 +28,7 @@ class Groupings:
                     f"{quoted(further.attribute)} leave out a few more people, drawn by lot. The command "
                     "stepthree disparity counts everyone."
                 )
-            if not (further.shown or further).may_cross:
+            if not (further.shown or further).may_cross and first.chances is None:
                 yield (
                     f"The groups of {quoted(first.attribute)} are not crossed with those of "
                     f"{quoted(further.attribute)}, since that would give away figures on fewer than "
@@ -36,9 +36,9 @@ class Groupings:
                 )
 
 
-def group_rows(comparisons: Sequence[Sides], measured: Flags, discretion: Discretion) -> Groupings:
-    """`measured` are the rows that figures will be given on."""
-    groupings: list[Grouping] = []
+def group_rows(comparisons: Sequence[Sides], measured: Flags, discretion: Discretion, estimated: Grouping | None) -> Groupings:
+    """`measured` are the rows that figures will be given on. An `estimated` grouping comes first."""
+    groupings = [] if estimated is None else [estimated]
     withheld = nobody = np.zeros_like(measured)
     for place, sides in enumerate(comparisons):
         name = sides.column.name
@@ -77,7 +77,8 @@ def _with_cover(
         rows, gone = measured & (side_of == side), unplaced & (side_of == side)
         held, sizes = np.unique(alike[0].codes[rows & ~gone], return_counts=True)
         for code in held[np.argsort(-sizes, kind="stable")]:
-            gone |= cover_for(gone, rows & (alike[0].codes == code), discretion.person, discretion.least)
+            among = rows & (alike[0].codes == code)
+            gone |= cover_for(gone, among, discretion.person, discretion.least, discretion.count)
         codes[gone] = BLANK
     shown = replace(grouping, codes=codes)
     return replace(grouping, shown=replace(shown, may_cross=_may_cross(first, shown, measured, discretion)))
@@ -95,6 +96,8 @@ def _with_few_pooled(grouping: Grouping, measured: Flags, discretion: Discretion
 
 def _may_cross(first: Grouping, second: Grouping, measured: Flags, discretion: Discretion) -> bool:
     """Whether enough people are in each intersection, and in what the intersections leave of each group."""
+    if first.chances is not None:
+        return False
     for one, other in ((first, second), (second, first)):
         outside = (other.group != PROTECTED) & (other.group != REFERENCE) & measured
         # If so few are outside in all, the declared figures have them already.

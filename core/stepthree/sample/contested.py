@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.records.arrays import Flags
+from stepthree.records.arrays import Flags, Floats
 from stepthree.records.roles import Roles
 from stepthree.records.wording import quoted
 from stepthree.sample.answers import (
@@ -31,10 +31,13 @@ class ContestedOutput:
 
 
 def read_contested(
-    sources: Sources, roles: Roles, kept: Flags, ranked: Flags, discretion: Discretion
+    sources: Sources, roles: Roles, kept: Flags, ranked: Flags, discretion: Discretion, weight: Floats | None, selected: Answer | None
 ) -> ContestedOutput:
-    """The read-back counts the rows `kept`. A median is taken over those `ranked`."""
-    score = selected = None
+    """The read-back counts the rows `kept`. A median is taken over those `ranked`.
+
+    `selected` are the decisions that a count of the selected gives.
+    """
+    score = None
     statement: list[str | None] = []
     blanks = {}
     if roles.score is not None:
@@ -53,7 +56,10 @@ def read_contested(
         blanks["decision"] = f"The decision ({quoted(column.name)}) is {why}", selected.values < 0
         if score is not None:
             refuse_backward_score(score.values, selected.values, kept, "selected", roles.lower_is_favorable)
+    elif selected is not None:
+        statement.append(selected.sentence)
+        blanks["decision"] = "The decision is not known", selected.values < 0
     elif score is not None:
-        selected = select_by_score(score, roles, kept, ranked)
+        selected = select_by_score(score, roles, kept, ranked, discretion, weight)
         statement.append(selected.sentence)
     return ContestedOutput(score, selected, [line for line in statement if line], blanks)

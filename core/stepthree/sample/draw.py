@@ -17,17 +17,18 @@ from stepthree.sample import checks
 from stepthree.sample.answers import Answer, read_answer, refuse_backward_score
 from stepthree.sample.caveats import with_caveats
 from stepthree.sample.comparing import group_rows
-from stepthree.sample.contested import read_contested
+from stepthree.sample.contested import ContestedOutput, read_contested
 from stepthree.sample.discretion import Discretion
 from stepthree.sample.division import with_split
-from stepthree.sample.filters import apply_filters
-from stepthree.sample.groups import BLANK, Sides, describe_groups, find_sides
-from stepthree.sample.ledger import account
+from stepthree.sample.estimating import EstimatedGroups, estimate_groups
+from stepthree.sample.groups import Sides, describe_groups, find_sides
+from stepthree.sample.ledger import Census
 from stepthree.sample.levels import Levels, read_levels
 from stepthree.sample.missing import describe_codes
-from stepthree.sample.people import find_people
 from stepthree.sample.rows import Sample
 from stepthree.sample.sources import Sources
+from stepthree.sample.spreading import spread
+from stepthree.sample.standing import find_standing
 from stepthree.sample.undecided import OUTCOME
 
 _Cell = TypeVar("_Cell", bound=np.generic)
@@ -48,35 +49,44 @@ def draw_sample(
     """
     sources = Sources(table, test, scores, roles.id, roles.scores_id, roles.missing)
     checks.check_roles(roles, sources)
-    people = find_people(sources, roles)
-    discretion = Discretion(people.codes, LEAST_SHOWN if modelling else 1)
-    filters = apply_filters(sources, roles, discretion)
-    kept, dropped = filters.kept, filters.reasons
-    declared = Comparison(column=roles.group, protected=roles.protected, reference=roles.reference)
-    sides = [find_sides(sources.column(each.column), each, roles, kept) for each in (declared, *roles.also)]
-    contested = read_contested(sources, roles, kept, kept, discretion)
+    standing = find_standing(sources, roles, LEAST_SHOWN if modelling else 1)
+    sources, kept, dropped, discretion = standing.sources, standing.kept, standing.dropped, standing.discretion
+    comparisons, estimated = list(roles.also), None
+    if roles.group:
+        comparisons.insert(0, Comparison(column=roles.group, protected=roles.protected, reference=roles.reference))
+    else:
+        estimated = estimate_groups(sources, roles, kept, discretion.least)
+    sides = [find_sides(sources.column(each.column), each, roles, kept) for each in comparisons]
+
+    def contested_among(rows: Flags) -> ContestedOutput:
+        weight, counted = standing.weight, standing.selected
+        return read_contested(sources, roles, rows, standing.kept, discretion, weight, counted)
+
+    contested = contested_among(kept)
     measured = kept if contested.selected is None else kept & (contested.selected.values >= 0)
-    groupings = group_rows(sides, measured, discretion)
+    groupings = group_rows(sides, measured, discretion, estimated and estimated.grouping)
     primary, group = groupings.all[0], groupings.all[0].group
+    census = Census(group, discretion.count, primary.chances)
     no_group = f"The group ({quoted(primary.attribute)}) is {primary.blank_means}"
     if groupings.withheld.any():
         kept, dropped = kept & ~groupings.withheld, [*dropped, (no_group, groupings.withheld)]
-        contested = read_contested(sources, roles, kept, filters.kept, discretion)
+        contested = contested_among(kept)
     score, selected, blanks = contested.score, contested.selected, dict(contested.blanks)
     statement = [
         *describe_codes([given for given in (table, test, scores) if given], roles.missing),
-        *filters.statement,
-        *_describe_comparisons(sides, filters.kept, groupings.withheld, discretion),
+        *standing.statement,
+        *_describe_comparisons(estimated, sides, standing.kept, groupings.withheld, discretion),
         *contested.statement,
     ]
 
     step_one = outcome = None
     if selected is not None:
         undecided = blanks.get("decision") or blanks["score"]
-        step_one, used = account(group, [*dropped, (no_group, primary.codes == BLANK), undecided])
+        step_one, used = census.account([*dropped, (no_group, primary.unknown), undecided])
         checks.check_groups_remain(primary, used, "a score or decision")
     if roles.outcome is not None:
-        outcome = _read_outcome(sources.column(roles.outcome), roles, kept, sides[0].rows, discretion)
+        compared = kept if estimated else sides[0].rows
+        outcome = _read_outcome(sources.column(roles.outcome), roles, kept, compared, discretion)
         statement.append(outcome.sentence)
         blanks["outcome"] = (
             f"The outcome ({quoted(roles.outcome)}) is {outcome.blank_means}",
@@ -101,7 +111,8 @@ def draw_sample(
         split=None,
         features=(),
         limits=tuple(groupings.caveats()),
-        among=filters.among,
+        among=standing.among,
+        matches=estimated and estimated.matches,
     )
     sample = Sample(
         roles=roles,
@@ -115,28 +126,32 @@ def draw_sample(
         score=among_kept(score.values if score else None),
         probability=among_kept(score.probability if score else None),
         selected=decisions,
-        people=people.among(kept),
+        people=standing.people.among(kept),
         pools=pools,
         clusters=clusters,
         groupings=tuple(grouping.among(kept) for grouping in groupings.all),
-        filtered=account(group, dropped)[0],
+        filtered=census.account(dropped)[0],
         blanks={role: (why, rows[kept]) for role, (why, rows) in blanks.items()},
+        count=among_kept(discretion.count),
+        weight=among_kept(standing.weight),
     )
     if score is not None and outcome is not None and not modelling:
         refuse_backward_score(score.values, outcome.values, kept, "favorable", roles.lower_is_favorable)
-    return with_caveats(with_split(sample) if modelling and outcome is not None else sample)
+    if modelling and outcome is not None:
+        sample = with_split(sample if sample.count is None else spread(sample, sample.count))
+    return with_caveats(sample)
 
 
 def _describe_comparisons(
-    comparisons: list[Sides], kept: Flags, withheld: Flags, discretion: Discretion
+    estimated: EstimatedGroups | None, comparisons: list[Sides], kept: Flags, withheld: Flags, discretion: Discretion
 ) -> Iterator[str]:
-    yield describe_groups(comparisons[0], kept, discretion)
+    yield from estimated.statement if estimated else [describe_groups(comparisons[0], kept, discretion)]
     if withheld.any():
         yield (
-            f"Left out of every figure, so that none gives one person away: {counted(int(withheld.sum()))} "
+            f"Left out of every figure, so that none gives one person away: {discretion.counted(withheld)} "
             f"in no group of {discretion.least} people or more."
         )
-    for further in comparisons[1:]:
+    for further in comparisons[0 if estimated else 1 :]:
         yield f"A further comparison. {describe_groups(further, kept & ~withheld, discretion)}"
 
 

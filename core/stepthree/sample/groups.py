@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stepthree.reading.table import Column
-from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags
+from stepthree.records.arrays import OTHER, PROTECTED, REFERENCE, Flags, Floats, Ints
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Comparison, Roles
 from stepthree.records.wording import counted, listed, quoted
@@ -40,14 +40,27 @@ class Grouping:
     """Whether its intersections with the declared comparison give nobody away."""
     shown: "Grouping | None" = None
     """What step one shows in its place, where a few people in no group need others to hide among."""
+    chances: Floats | None = None
+    """Where groups are estimated: [rows, each label's and then the rest]. `codes` are drawn from them."""
 
     @property
     def group(self) -> NDArray[np.int8]:
         """PROTECTED, REFERENCE or OTHER for each row."""
         return np.where(self.codes > PROTECTED, np.int8(OTHER), self.codes)
 
-    def among(self, rows: Flags) -> "Grouping":
-        return replace(self, codes=self.codes[rows], shown=self.shown and self.shown.among(rows))
+    def among(self, rows: Flags | Ints) -> "Grouping":
+        chances, shown = None if self.chances is None else self.chances[rows], self.shown
+        return replace(self, codes=self.codes[rows], shown=shown and shown.among(rows), chances=chances)
+
+    def members(self, code: int) -> Flags | Floats:
+        """Whether each row is in the group, or its probability of being so."""
+        members: Flags | Floats = self.codes == code if self.chances is None else self.chances[:, code]
+        return members
+
+    @property
+    def unknown(self) -> Flags:
+        unknown: Flags = self.codes == BLANK if self.chances is None else ~self.chances.any(axis=1)
+        return unknown
 
     def names_a_group(self, code: int) -> bool:
         """Those who did not say, and a remainder of many values, are no race, sex or other group."""
@@ -124,15 +137,15 @@ def describe_groups(sides: Sides, kept: Flags, discretion: Discretion) -> str:
     column, protected, reference = sides.column, sides.protected, sides.reference
     unknown = ~sides.rows & protected.unknown & reference.unknown & kept
     sentence = (
-        f"The protected group is the {counted(int((protected.rows & kept).sum()))} where "
+        f"The protected group is the {discretion.counted(protected.rows & kept)} where "
         f"{quoted(column.name)} is {protected.phrase}, and the reference group is the "
-        f"{counted(int((reference.rows & kept).sum()))} where it is {reference.phrase}."
+        f"{discretion.counted(reference.rows & kept)} where it is {reference.phrase}."
     )
     if (others := ~sides.rows & ~unknown & kept).any():
         sentence += f" In neither group: {discretion.describe(column, others)}."
     if unknown.any():
         words = discretion.describe(column, unknown)
-        sentence += f" It is not known in {counted(int(unknown.sum()))}"
+        sentence += f" It is not known in {discretion.counted(unknown)}"
         sentence += f", including those with {words}." if words else "."
     return sentence
 
@@ -154,7 +167,7 @@ def _refuse_probabilities(column: Column) -> None:
     numbers = column.numbers().drop_nulls() / (100 if column.is_percent else 1)
     if numbers.is_between(0, 1).all() and numbers.is_between(0, 1, closed="none").any():
         raise InputError(
-            f"The group column {quoted(column.name)} holds probabilities, and group membership given as "
-            "probabilities is not supported yet: cutting them would misstate the disparity. "
-            "Use a column that records each person's group."
+            f"The group column {quoted(column.name)} holds probabilities, and cutting them would misstate "
+            "the disparity. Name each group's column of probabilities in place of the group "
+            "(--protected-probability and --reference-probability)."
         )

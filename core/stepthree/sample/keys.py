@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from stepthree.reading.spelling import plain_numbers
 from stepthree.reading.table import Column
+from stepthree.records.arrays import Floats, Ints
 
 Hashes = NDArray[np.uint64]
 
@@ -30,7 +31,7 @@ def content_keys(columns: Iterable[Column], rows: int) -> Hashes:
     return keys
 
 
-def numbered(keys: Hashes, tiebreak: NDArray[np.float64] | None) -> Hashes:
+def numbered(keys: Hashes, tiebreak: Floats | Ints | None) -> Hashes:
     """Each key with its row's number among the rows that have it, so that look-alikes part like anyone."""
     order = np.argsort(keys) if tiebreak is None else np.lexsort((tiebreak, keys))
     ordered, numbers = keys[order], np.empty(len(keys), dtype=np.uint64)

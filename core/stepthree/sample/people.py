@@ -47,7 +47,7 @@ def find_people(sources: Sources, roles: Roles) -> People:
     people = People(np.arange(sources.rows, dtype=np.int64), "rows")
     if sources.ids is not None:
         people = People(_codes(sources.ids), "id", roles.id, sources.ids)
-    if people.count < 0.9 * sources.rows:
+    if people.count < 0.9 * sources.rows or roles.count:
         return people
     taken = {sources.table.find(name) for name, _ in columns_with_roles(roles)} | denied(sources, roles, "id")
     found = []
@@ -95,7 +95,7 @@ def lies_evenly(numbers: Floats, tolerance: float) -> bool:
 def _holds_people(codes: Ints, sources: Sources, roles: Roles) -> bool:
     """Whether rows that share a value agree in group, or in outcome, as an employer's do not."""
     later = codes != np.arange(len(codes))
-    for name in filter(None, (roles.group, roles.outcome)):
+    for name in filter(None, (roles.group or roles.protected_probability or roles.surname, roles.outcome)):
         attribute = sources.column(name)
         side = attribute.cells.rank("dense").fill_null(0).to_numpy()
         if attribute.profile.kind == "number" and attribute.profile.distinct > 12:

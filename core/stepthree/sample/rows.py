@@ -7,11 +7,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stepthree.reading.table import Column
-from stepthree.records.arrays import Flags, Ints
+from stepthree.records.arrays import OTHER, PROTECTED, Flags, Floats, Ints
 from stepthree.records.data import DataSummary, Ledger
 from stepthree.records.reasons import Reason
 from stepthree.records.roles import Roles
 from stepthree.sample.groups import Grouping
+from stepthree.sample.ledger import Census
 from stepthree.sample.levels import Levels
 from stepthree.sample.people import People
 from stepthree.sample.sources import Sources
@@ -41,7 +42,7 @@ class Sample:
     row: NDArray[np.int64]
     """The row's place among the data rows of its own file, the table or the test table, from 1."""
     group: NDArray[np.int8]
-    """PROTECTED, REFERENCE or OTHER."""
+    """PROTECTED, REFERENCE or OTHER. Where groups are estimated it is a draw by lot, on which no figure rests."""
     part: NDArray[np.int8]
     """TRAINING, VALIDATION or TEST; UNUSED for the rows that the models' ledger excludes."""
     outcome: NDArray[np.int8] | None
@@ -61,6 +62,12 @@ class Sample:
     """The account of the rows that the filters dropped."""
     blanks: dict[str, tuple[str, Flags]]
     """For "outcome", "score" and "decision", where named: the ledger's words for a blank, and those rows."""
+    count: Ints | None = None
+    """The people that each row stands for."""
+    weight: Floats | None = None
+    """The sampling weight, at a mean of about 1."""
+    counted: "Sample | None" = None
+    """Where a table of counts was spread into a row for each person: the same before that, for step one."""
     division: Division = field(default_factory=Division)
     """Empty until `with_split` has divided the rows."""
     features: pl.DataFrame = field(default_factory=pl.DataFrame)
@@ -70,6 +77,22 @@ class Sample:
     def person(self) -> NDArray[np.int64]:
         """Equal for the rows of one person."""
         return self.people.codes
+
+    @property
+    def chances(self) -> Floats | None:
+        return self.groupings[0].chances
+
+    @property
+    def likeliest_group(self) -> Ints:
+        """For finding one person's rows, which agree in it as they would not in a group drawn by lot."""
+        if self.chances is None:
+            return self.group
+        likeliest = self.chances.argmax(axis=1)
+        return np.where(likeliest > PROTECTED, OTHER, likeliest)
+
+    @property
+    def census(self) -> Census:
+        return Census(self.group, self.count, self.chances)
 
     def rows_in(self, *parts: int) -> Ints:
         """In the split's own order, so that any beginning of them is a random subsample."""

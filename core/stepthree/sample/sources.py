@@ -1,8 +1,9 @@
 """The main table, a test table below it and a table of scores beside it, seen as one set of columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from stepthree.reading.spelling import spell
 from stepthree.reading.table import Column, Table
-from stepthree.records.arrays import Flags
+from stepthree.records.arrays import Flags, Ints
 from stepthree.records.errors import InputError
 from stepthree.records.wording import counted, listed, quoted
 from stepthree.sample.joining import join_on_ids
@@ -27,31 +28,50 @@ class Sources:
     """The id in the table of scores, if the user named one apart."""
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By column, the values that are read as blank."""
+    picked: Ints | None = None
+    """For a table of counts, which has no ids: the rows of the files that these rows repeat."""
 
     @property
     def rows(self) -> int:
-        return self.table.rows + (self.test.rows if self.test else 0)
+        return len(self.origin)
+
+    @cached_property
+    def origin(self) -> Ints:
+        """Each row's place among those of the table and then the test table, from 0."""
+        return np.arange(sum(table.rows for table in self._files)) if self.picked is None else self.picked
+
+    def picking(self, rows: Ints) -> Self:
+        return replace(self, picked=self.origin[rows])
 
     @property
     def places(self) -> NDArray[np.int64]:
-        return np.concatenate([np.arange(table.rows) + 1 for table in (self.table, self.test) if table])
+        return np.concatenate([np.arange(table.rows) + 1 for table in self._files])[self.origin]
 
     @property
     def in_test_table(self) -> Flags | None:
-        return np.arange(self.rows) >= self.table.rows if self.test else None
+        return self.origin >= self.table.rows if self.test else None
 
     @property
     def ragged(self) -> Flags:
-        ragged = np.zeros(self.rows, dtype=bool)
-        for table, offset in ((self.table, 0), (self.test, self.table.rows)):
-            if table:
-                ragged[[offset + place - 1 for place in table.preview.source.ragged_rows]] = True
-        return ragged
+        places = [
+            offset + place - 1
+            for table, offset in zip(self._files, (0, self.table.rows), strict=False)
+            for place in table.preview.source.ragged_rows
+        ]
+        return np.isin(self.origin, places)
 
     def column(self, name: str) -> Column:
+        return without_codes(self.as_written(name), self.missing)
+
+    def as_written(self, name: str) -> Column:
+        """Before any code is read as a blank."""
         column = self.table.column(name)
         column = column.followed_by(self.test.column(column.name)) if self.test else column
-        return without_codes(column, self.missing)
+        return column if self.picked is None else Column(column.profile, column.cells.gather(self.picked))
+
+    @property
+    def _files(self) -> list[Table]:
+        return [table for table in (self.table, self.test) if table]
 
     @cached_property
     def ids(self) -> pl.Series | None:

@@ -20,23 +20,28 @@ class DeviceRows:
     features: Tensor
     outcome: Tensor
     group: Tensor
+    mass: Tensor
+    """How much each row counts, at a mean of 1."""
 
     @classmethod
     def of(cls, rows: Rows, device: torch.device) -> "DeviceRows":
+        mass = np.ones(len(rows)) if rows.weight is None else rows.weight / rows.weight.mean()
         return cls(
             torch.as_tensor(rows.features, dtype=torch.float32, device=device),
             torch.as_tensor(rows.outcome, dtype=torch.float32, device=device),
             torch.as_tensor(rows.group, dtype=torch.int8, device=device),
+            torch.as_tensor(mass, dtype=torch.float32, device=device),
         )
 
     def __len__(self) -> int:
         return len(self.outcome)
 
 
-def gap_weights(reference: Tensor, protected: Tensor) -> Tensor:
+def gap_weights(group: Tensor, mass: Tensor) -> Tensor:
     """Weights along the last axis under which scores sum to the signed gap; zero if a group is absent."""
+    reference, protected = (group == REFERENCE) * mass, (group == PROTECTED) * mass
     references, protecteds = reference.sum(-1, keepdim=True), protected.sum(-1, keepdim=True)
-    weights = reference / references.clamp(min=1) - protected / protecteds.clamp(min=1)
+    weights = reference / references.clamp(min=1e-12) - protected / protecteds.clamp(min=1e-12)
     return weights * ((references > 0) & (protecteds > 0))
 
 
@@ -64,7 +69,7 @@ def epoch_batches(
     by_step = torch.as_tensor(order, device=device).view(len(distinct), steps, batch).transpose(0, 1)
     for block in by_step.split(max(1, _ENTRIES_AT_ONCE // (len(seeds) * batch))):
         real, rows = block >= 0, block.clamp(min=0)
-        group = data.group[rows]
-        gap = gap_weights((group == REFERENCE) & real, (group == PROTECTED) & real)
-        targets = torch.stack([data.outcome[rows], real / real.sum(-1, keepdim=True), gap], dim=1)
+        mass = data.mass[rows] * real
+        gap = gap_weights(data.group[rows], mass)
+        targets = torch.stack([data.outcome[rows], mass / mass.sum(-1, keepdim=True), gap], dim=1)
         yield from zip(rows[:, places].flatten(1), targets[:, :, places, None], strict=True)

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from stepthree.records.arrays import PROTECTED, REFERENCE
 from stepthree.training.batches import DeviceRows, gap_weights
 from stepthree.training.stack import Weights
 
@@ -16,11 +15,11 @@ def evaluate(weights: Weights, data: DeviceRows) -> tuple[Tensor, Tensor]:
     device = data.features.device
     size = max(256, _ACTIVATIONS_AT_ONCE[device.type] // (members * max(width, heads)))
     loss, gap = torch.zeros(2, members, heads, dtype=torch.float64, device=device)
-    gap_weight = gap_weights(data.group == REFERENCE, data.group == PROTECTED)
+    gap_weight = gap_weights(data.group, data.mass)
     toward = 2 * data.outcome - 1
     for start in range(0, len(data), size):
         rows = slice(start, start + size)
         logits = weights.logits(data.features[rows])
         gap += logits.sigmoid() @ gap_weight[rows]
-        loss -= torch.nn.functional.logsigmoid(logits.mul_(toward[rows])).sum(2)
+        loss -= torch.nn.functional.logsigmoid(logits.mul_(toward[rows])).mul_(data.mass[rows]).sum(2)
     return loss / len(data), gap

@@ -12,12 +12,15 @@ class Rows:
     features: Floats
     outcome: Ints
     group: Ints
+    weight: Floats | None = None
+    """The sampling weight."""
 
     def __len__(self) -> int:
         return len(self.outcome)
 
     def first(self, count: int) -> "Rows":
-        return Rows(self.features[:count], self.outcome[:count], self.group[:count])
+        weight = None if self.weight is None else self.weight[:count]
+        return Rows(self.features[:count], self.outcome[:count], self.group[:count], weight)
 
 
 @dataclass(frozen=True)

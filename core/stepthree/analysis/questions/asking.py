@@ -11,8 +11,10 @@ from stepthree.analysis.questions.pools import find_pool
 from stepthree.features import association
 from stepthree.features.encoding import numbers_and_words
 from stepthree.features.reduction import is_reduced
+from stepthree.inference.estimate import effective_number
 from stepthree.inference.luck import measure_levels
 from stepthree.reading.spelling import frame_name, user_name
+from stepthree.records.arrays import TEST
 from stepthree.records.design import Addition, Design, Question, Shape
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import Settings
@@ -30,10 +32,10 @@ def with_questions(sample: Sample, settings: Settings) -> Sample:
         return sample
     questions = [*_about_id(sample), *filter(None, [find_pool(sample)])]
     additions: tuple[Addition, ...] = ()
-    if roles.score or roles.decision or settings.contested.loss is not None:
+    if roles.score or roles.decided_by or settings.contested.loss is not None:
         rows = forecast_rows(sample)
         suspects, features = list(list_suspects(sample, rows)), sample.features.columns
-        if not roles.decision:
+        if not roles.decided_by:
             # Of a stated point nothing is known by row, so no set's own rate counts as foreseen.
             sets = {
                 frame_name(name) for s in suspects if s.look not in ("index", "amount") for name in s.columns
@@ -93,7 +95,7 @@ def _additions(sample: Sample, forecast: Forecast) -> tuple[Addition, ...]:
     for cells in sample.features.iter_columns():
         if not is_reduced(cells):
             levels = association.levels(*numbers_and_words(cells.gather(base.rows)), most=12)
-            effect = measure_levels(levels, base.outcome, base.logits)
+            effect = measure_levels(levels, base.outcome, base.logits, weight=base.weight)
             if effect.p_value < 0.01:
                 additions.append(
                     Addition(feature=user_name(cells.name), share=effect.gain / forecast.advantage)
@@ -109,7 +111,10 @@ def _shapes(design: Design, sample: Sample, settings: Settings, questions: list[
         "clusters": roles.cluster,
         "repeats": design.people == "id" and sample.people.repeat,
         "unseen": is_unseen and settings.unseen_odds,
-        "stated": settings.contested.loss is not None and not roles.decision,
+        "stated": settings.contested.loss is not None and not roles.decided_by,
+        "counts": roles.count,
+        "weights": roles.weight,
+        "estimated": roles.estimates_groups,
     }
     found: list[Shape] = [_SHAPES[question.kind] for question in questions]
     shown: dict[Shape, bool] = {
@@ -121,5 +126,6 @@ def _shapes(design: Design, sample: Sample, settings: Settings, questions: list[
         update={
             "named": tuple(shape for shape in named if named[shape]),
             "found": tuple(np.unique(found).tolist()),
+            "effective_test_rows": None if sample.weight is None else effective_number(sample.weight[sample.part == TEST]),
         }
     )

@@ -22,12 +22,13 @@ class Forecast:
     rows: Ints
     outcome: Ints
     logits: Floats
+    weight: Floats | None
 
     @property
     def advantage(self) -> float:
         """Over chance, in nats."""
-        gain = scoring.chance_loss(self.outcome).value - scoring.loss(self.logits, self.outcome).value
-        return max(gain, 1e-3)
+        loss = scoring.loss(self.logits, self.outcome, self.weight)
+        return max((scoring.chance_loss(self.outcome, self.weight) - loss).value, 1e-3)
 
 
 def forecast_rows(sample: Sample) -> Ints:
@@ -42,17 +43,22 @@ def forecast_rows(sample: Sample) -> Ints:
 
 def forecast_outcomes(sample: Sample, rows: Ints, features: Sequence[str]) -> Forecast:
     """Where there is no score, a linear model of these features stands in for one."""
-    outcome = sample.division.outcome
+    outcome, weight = sample.division.outcome, _weights(sample, rows)
     if sample.score is not None:
-        logits = fit_spline(sample.score[rows], outcome[rows])[0]
+        logits = fit_spline(sample.score[rows], outcome[rows], weight)[0]
     elif sample.selected is not None:
         seen = sample.one_each(sample.rows_in(TRAINING, VALIDATION))[:_MOST_ROWS]
-        imitation = _linear(_cells(sample, features, seen), sample.selected[seen])[np.isin(seen, rows)]
+        imitation = _linear(_cells(sample, features, seen), sample.selected[seen], _weights(sample, seen))
+        imitation = imitation[np.isin(seen, rows)]
         design = np.column_stack([np.ones(len(rows)), sample.selected[rows] - 1, imitation])
-        logits = design @ fit_logistic(design, outcome[rows])
+        logits = design @ fit_logistic(design, outcome[rows], weight)
     else:
-        logits = _linear(_cells(sample, features, rows), outcome[rows])
-    return Forecast(rows, outcome[rows], logits)
+        logits = _linear(_cells(sample, features, rows), outcome[rows], weight)
+    return Forecast(rows, outcome[rows], logits, weight)
+
+
+def _weights(sample: Sample, rows: Ints) -> Floats | None:
+    return None if sample.weight is None else sample.weight[rows]
 
 
 def _cells(sample: Sample, names: Sequence[str], rows: Ints) -> pl.DataFrame:
@@ -61,8 +67,8 @@ def _cells(sample: Sample, names: Sequence[str], rows: Ints) -> pl.DataFrame:
     )
 
 
-def _linear(features: pl.DataFrame, labels: Ints) -> Floats:
+def _linear(features: pl.DataFrame, labels: Ints, weight: Floats | None) -> Floats:
     if not features.width:
-        return scoring.log_odds(np.full(len(labels), labels.mean()))
+        return scoring.log_odds(np.full(len(labels), np.average(labels, weights=weight)))
     inputs = encode(fit_encoder(features), features)
-    return linear_logits(fit_linear(inputs, labels), inputs).astype(float)
+    return linear_logits(fit_linear(inputs, labels, weight=weight), inputs).astype(float)

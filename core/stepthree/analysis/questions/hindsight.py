@@ -63,9 +63,9 @@ def find_luck(
     named = (*sample.division.blocks, *([sample.pools.codes] if sample.pools else []))
     outcome, ways = forecast.outcome, [way[forecast.rows] for way in named]
     while suspects:
-        logits = forecast.logits + level_offsets(ways, outcome, forecast.logits)
+        logits = forecast.logits + level_offsets(ways, outcome, forecast.logits, forecast.weight)
         effects = [
-            (measure_levels(s.levels, outcome, logits, _MOST_BENDS.get(s.look, 0)), s) for s in suspects
+            (measure_levels(s.levels, outcome, logits, _MOST_BENDS.get(s.look, 0), forecast.weight), s) for s in suspects
         ]
         least = _MATERIAL * forecast.advantage
         clear = [

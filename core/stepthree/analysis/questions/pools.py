@@ -22,7 +22,7 @@ def find_pool(sample: Sample) -> Question | None:
     Each group has its own in both, so that a column is not suspected merely for going with the group. No
     outcome is looked at, so all rows serve.
     """
-    if sample.score is None or sample.selected is None or sample.roles.decision is None:
+    if sample.score is None or sample.selected is None or sample.roles.decided_by is None:
         return None
     rows, roles, table = (
         sample.rows_in(TRAINING, VALIDATION, TEST)[:_MOST_ROWS],

@@ -6,16 +6,15 @@ from stepthree.inference.criteria import Criteria
 from stepthree.inference.forms.form import Output
 from stepthree.inference.forms.stated import Stated
 from stepthree.inference.part import Part
-from stepthree.inference.volume import Selection
 from stepthree.records.arrays import Floats
 
 
 class Decided(Stated):
     def __init__(self, rows: Part, criteria: Criteria, selected: Floats) -> None:
         super().__init__(rows, criteria)
-        self.output = Output(selection=Selection(selected))
+        self.output = Output(selection=rows.selection(selected))
         chosen = selected.astype(int)
-        favorable, seen = np.bincount(chosen, rows.outcome == 1), np.bincount(chosen, rows.outcome >= 0)
+        favorable, seen = (np.bincount(chosen, own * rows.mass) for own in (rows.outcome == 1, rows.outcome >= 0))
         self.probabilities = ((favorable + 0.5) / (seen + 1))[chosen]
         if rows.imitation is not None:
             level, by_decision, by_imitation = criteria.decision_forecast

@@ -43,7 +43,8 @@ class Form:
 
     @cached_property
     def chance_loss(self) -> Estimate:
-        return scoring.chance_loss(self.rows.outcome[self.rows.outcome >= 0])
+        seen = self.rows.outcome >= 0
+        return scoring.chance_loss(self.rows.outcome[seen], self.rows.mass[seen])
 
     def figures(self) -> dict[str, object]:
         """The fields of `Contested` that depend on the form."""
@@ -71,12 +72,12 @@ class Form:
         return float(np.sqrt(cost / advantage))
 
 
-def share_shrunk(scores: Floats, outcome: Ints | Floats, cost: float) -> float:
+def share_shrunk(scores: Floats, outcome: Ints | Floats, cost: float, weight: Floats | None = None) -> float:
     """How far toward the base rate these scores can be shrunk for `cost` nats."""
 
     def loss(share: float) -> float:
-        shrunk = scoring.log_odds(scores + share * (outcome.mean() - scores))
-        return float(scoring.row_losses(shrunk, outcome).mean())
+        shrunk = scoring.log_odds(scores + share * (np.average(outcome, weights=weight) - scores))
+        return float(np.average(scoring.row_losses(shrunk, outcome), weights=weight))
 
     allowed = loss(0) + cost
     return brentq(lambda share: loss(share) - allowed, 0, 1, xtol=1e-4) if loss(1) > allowed else 1.0

@@ -19,12 +19,12 @@ class Stated(Form):
         self._stated = stated = criteria.settings.contested
         if stated.loss is None or stated.gap is None or (rows.outcome < 0).any():
             return
-        count, rate = stated.rows or np.inf, rows.outcome.mean()
+        count, rate = stated.rows or np.inf, rows.mean(rows.outcome).value
         variance = max(_MOST_SQUARED_LOSS - stated.loss**2, 0) / count
         self.loss = Estimate(stated.loss, outside=np.sqrt([variance, 0]))
         # By Pinsker's inequality, calibrated scores vary by at most half their advantage over chance.
         spread = np.clip((self.chance_loss.value - stated.loss) / 2, 0, rate * (1 - rate))
-        thinness = sum(1 / np.mean(rows.group == code) for code in (PROTECTED, REFERENCE))
+        thinness = sum(1 / rows.mean(rows.group == code).value for code in (PROTECTED, REFERENCE))
         self.score_gap = Estimate(stated.gap, outside=np.sqrt([0, spread * thinness / count]))
         if stated.base_rate is not None:
             ours = (criteria.base_rate + rate) / 2 if rows.blocks is None else rate

@@ -9,7 +9,7 @@ from stepthree.records.arrays import Floats, Ints
 
 class Auc(Measure):
     def of(self, output: Output, outcome: Ints | Floats) -> Estimate:
-        return scoring.auc(known(output.ranks), outcome)
+        return scoring.auc(known(output.ranks), outcome, self.rows.weight)
 
     def chance(self) -> Estimate:
         return Estimate(0.5)

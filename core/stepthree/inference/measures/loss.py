@@ -13,7 +13,7 @@ _LEVEL_CAUTION = 2
 
 class Loss(Measure):
     def of(self, output: Output, outcome: Ints | Floats) -> Estimate:
-        return scoring.loss(known(output.logits), outcome) * -1
+        return scoring.loss(known(output.logits), outcome, self.rows.weight) * -1
 
     def chance(self) -> Estimate:
         return self.form.chance_loss * -1
@@ -33,7 +33,7 @@ class Loss(Measure):
         if variance is None or probabilities is None:
             return 0.0
         squared_error = max(_LEVEL_CAUTION * variance, self.form.shift**2 / 2)
-        return float((probabilities * (1 - probabilities)).mean()) * squared_error / 2
+        return self.rows.mean(probabilities * (1 - probabilities)).value * squared_error / 2
 
     def cost(self, output: Output) -> Estimate:
         return super().cost(output) + Estimate(self.level_charge)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from stepthree.inference.estimate import Estimate, mean_of
+from stepthree.inference.estimate import Estimate
 from stepthree.inference.forms.form import Form, Output
 from stepthree.inference.measures.measure import Measure, known
 from stepthree.records.arrays import Flags, Floats, Ints
@@ -25,13 +25,15 @@ class UnfavorableRate(Measure):
         self._odds = odds
         self._selected, self._seen = known(self.rows.selected), self.rows.outcome >= 0
         self._unknown = ~self._seen * (1 - self._selected)
-        self._volume = mean_of(self._selected)
+        self._volume = self.rows.mean(self._selected)
 
     def _rate(self, rows: Flags, caution: float = 0.0) -> Estimate:
         """Among these rows, whose outcomes are seen, with `caution` rows of each outcome added."""
-        total = float(rows.sum()) + 2 * caution
-        rate = (float((self.rows.outcome[rows] == 0).sum()) + caution) / max(total, 1)
-        weights = rows * (len(rows) / max(total, 1))
+        mass = self.rows.mass[rows]
+        caution *= float(mass.mean()) if len(mass) else 1
+        total = float(mass.sum()) + 2 * caution or 1
+        rate = (float(mass @ (self.rows.outcome[rows] == 0)) + caution) / total
+        weights = rows * (len(rows) / total)
         return Estimate(rate, weights * ((self.rows.outcome == 0) - rate), -weights)
 
     @cached_property
@@ -61,15 +63,15 @@ class UnfavorableRate(Measure):
         return self._lottery(self.assumed_rate) + self.contested
 
     def _lottery(self, unseen_rate: Estimate) -> Estimate:
-        rejected = mean_of((self.rows.outcome == 0) * (1 - self._selected))
-        return rejected + mean_of(self._unknown).times(unseen_rate) - self.contested.times(self._volume)
+        rejected = self.rows.mean((self.rows.outcome == 0) * (1 - self._selected))
+        return rejected + self.rows.mean(self._unknown).times(unseen_rate) - self.contested.times(self._volume)
 
     def cost(self, output: Output) -> Estimate:
         selection, rate = known(output.selection), self.assumed_rate
         unfavorable = (self.rows.outcome == 0) + self._unknown * rate.value
-        change = selection.mean(unfavorable) - mean_of(self._selected * unfavorable)
+        change = selection.mean(unfavorable) - self.rows.mean(self._selected * unfavorable)
         change += Estimate(0.0, outcome_effect=(self._selected - selection.share) * self._seen)
-        change += rate.centered() * float(np.mean(selection.share * self._unknown))
+        change += rate.centered() * self.rows.mean(selection.share * self._unknown).value
         return change.over(self._volume)
 
     def depth_cost(self, output: Output) -> float:
@@ -80,12 +82,12 @@ class UnfavorableRate(Measure):
         if self.form.forecast is None:
             return 0.0
         beyond = self._unknown * np.maximum(expit(-self.form.forecast) - self.assumed_rate.value, 0)
-        return float(np.mean(known(output.selection).share * beyond)) / self._volume.value
+        return self.rows.mean(known(output.selection).share * beyond).value / self._volume.value
 
     def forecast_cost(self, output: Output) -> Estimate | None:
         """Seen outcomes give way to forecasts. The unseen stay as they are assumed to be."""
         if self.form.forecast is None:
             return None
         forecast = self._seen * expit(-self.form.forecast) + self._unknown * self.assumed_rate.value
-        change = known(output.selection).mean(forecast) - mean_of(self._selected * forecast)
+        change = known(output.selection).mean(forecast) - self.rows.mean(self._selected * forecast)
         return replace(change.over(self._volume), outcome_effect=0.0)
