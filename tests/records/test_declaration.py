@@ -91,9 +91,8 @@ def test_runs_that_differ_in_any_setting_are_disclosed_and_compared_apart():
 
 def test_no_column_with_a_role_can_be_a_feature():
     taken = {name for name, _ in columns_with_roles(EVERYTHING.roles)}
-    assert taken == set(
-        ["sex", "age", "paid", "points", "hired", "ours", "person", "job", "year", "branch", "decided"]
-    ) | {"p1", "p0", "last", "zip5", "n", "in", "w"}
+    named = {"sex", "age", "paid", "points", "hired", "ours", "person", "job", "year", "branch", "decided"}
+    assert taken == named | {"p1", "p0", "last", "zip5", "n", "in", "w"}
 
 
 @pytest.mark.parametrize(("command", "settings"), [("analyze", EVERYTHING), ("fit", PointsSettings())])

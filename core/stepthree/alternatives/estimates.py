@@ -32,7 +32,7 @@ def estimate_outcome(search: Search, inputs: Floats, contested: Floats | None) -
 
 
 def estimate_gap_weights(search: Search, inputs: Floats) -> tuple[Floats, float]:
-    """Each seen row's expected `Contrast.leaning`, and the AUC with which its inputs tell the groups apart."""
+    """Each seen row's expected `Contrast.leaning`, and the AUC with which its inputs tell the group."""
     seen, compared = search.seen, search.seen.members.compared
     training, mass, pool = np.arange(len(seen)) < len(search.training), seen.mass * compared, seen.pool
     labels = (seen.members.protected / compared.clip(min=1e-12)).clip(max=1)
@@ -71,7 +71,8 @@ def _fit(
         averaging = csr_array((own / np.bincount(places, own)[places], (places, np.arange(len(own)))))
         within = within - (averaging @ within).astype(inputs.dtype)[places]
     slopes = fit_linear(within, labels[rows], offset=start[rows], weight=own)
-    line, rate = linear_logits(slopes, inputs[rows]) + start[rows], np.average(labels[rows], weights=own)
+    line = linear_logits(slopes, inputs[rows]) + start[rows]
+    rate = float(np.average(labels[rows], weights=own))
     line += level_shift(line, rate, own)
     weight = None if search.seen.weight is None else own
     luck[rows] = level_offsets((way[rows] for way in ways), labels[rows], line, weight)
@@ -104,5 +105,7 @@ def _blend(
     judged = mass[validation] * mass[validation].sum() / (mass[validation] @ mass[validation])
     return min(
         blends,
-        key=lambda blend: scoring.row_losses(blend[1][validation], labels[validation]) @ judged + 2 * blend[0],
+        key=lambda blend: (
+            scoring.row_losses(blend[1][validation], labels[validation]) @ judged + 2 * blend[0]
+        ),
     )[1]

@@ -52,7 +52,7 @@ def _train_networks(
     search: Search, test: Part, unit: NetworkUnit, device: torch.device, should_stop: Callable[[], bool]
 ) -> tuple[tuple[Point, ...], bytes]:
     training, validation, measured_on = (
-        DeviceRows.of(Rows(part.features, part.outcome, part.group), device)
+        DeviceRows.of(Rows(part.features, part.outcome, part.group, part.weight), device)
         for part in (search.training, search.validation, test)
     )
     members = [Member(seed, unit.penalties) for seed in unit.seeds]

@@ -53,7 +53,7 @@ def _uneven_weights(sample: Sample) -> Iterator[Reason]:
     if (rows.outcome < 0).any():
         sets.append(((rows.outcome >= 0) * 1.0, LEAST_TEST_ROWS // 2, " that have an outcome"))
     for members, least, whose in sets:
-        totals = np.bincount(rows.person, rows.mass * members)
+        totals = np.bincount(rows.person, rows.mass * members).astype(float)
         if (effective := min(effective_number(totals), members.sum())) < least:
             sentence = (
                 f"The test rows{whose} tell as much as {int(effective):,} people of equal weight would, and "

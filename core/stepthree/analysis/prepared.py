@@ -124,7 +124,11 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
         )
     if sample.score is None and sample.selected is not None:
         with threadpool_limits(1):
-            line = fit_linear(parts["training"].features, sample.selected[drawn["training"]], weight=parts["training"].weight)
+            line = fit_linear(
+                parts["training"].features,
+                sample.selected[drawn["training"]],
+                weight=parts["training"].weight,
+            )
             parts = {
                 name: replace(part, imitation=linear_logits(line, part.features).astype(float))
                 for name, part in parts.items()

@@ -176,7 +176,9 @@ def _check_measure(sample: Sample, settings: Settings, performance: MeasureName)
         )
 
 
-def _warnings(settings: Settings, performance: MeasureName, split: Split, grid: Grid, work: float) -> list[str]:
+def _warnings(
+    settings: Settings, performance: MeasureName, split: Split, grid: Grid, work: float
+) -> list[str]:
     contested, roles = settings.contested, settings.roles
     conditions = {
         f"There are {split.test.total:,} test rows, and a finding needs at least {LEAST_TEST_ROWS}. "

@@ -13,13 +13,17 @@ _Linear = tuple[float | None, float | None, float | None, tuple[float, float] | 
 """The protected and the reference group's rates, their ratio and its interval."""
 
 
-def both_estimates(sample: Sample, chances: Floats, code: int, answer: Ints, weighted: Disparity) -> Estimated:
+def both_estimates(
+    sample: Sample, chances: Floats, code: int, answer: Ints, weighted: Disparity
+) -> Estimated:
     """For the group at `code` against the reference group. `answer` is −1 where it is blank."""
     rows = (answer >= 0) & chances.any(axis=1)
     own, other, ratio, interval = _linear(sample, chances, code, answer, rows, None)
     pooled = pooled_interval = None
     if (pools := sample.pools) is not None:
-        *_, pooled, pooled_interval = _linear(sample, chances, code, answer, rows & (pools.codes >= 0), pools.codes)
+        *_, pooled, pooled_interval = _linear(
+            sample, chances, code, answer, rows & (pools.codes >= 0), pools.codes
+        )
     weight = None if sample.weight is None else sample.weight[rows]
     return Estimated(
         weighted_ratio=weighted.impact_ratio,
@@ -30,11 +34,15 @@ def both_estimates(sample: Sample, chances: Floats, code: int, answer: Ints, wei
         linear_reference_rate=other,
         pooled_linear_ratio=pooled,
         pooled_linear_interval=pooled_interval,
-        sharpness=-Contrast(Members.by_chance(chances[rows], code), None, weight).gap(chances[rows, code]).value,
+        sharpness=-Contrast(Members.by_chance(chances[rows], code), None, weight)
+        .gap(chances[rows, code])
+        .value,
     )
 
 
-def _linear(sample: Sample, chances: Floats, code: int, answer: Ints, rows: Flags, pool: Ints | None) -> _Linear:
+def _linear(
+    sample: Sample, chances: Floats, code: int, answer: Ints, rows: Flags, pool: Ints | None
+) -> _Linear:
     """A line can leave the range of rates. There is then no ratio."""
     if not rows.any():
         return None, None, None, None

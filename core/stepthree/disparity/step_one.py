@@ -58,7 +58,9 @@ class _Selections:
         sample, sides = self.sample, [np.flatnonzero((g.members > 0) & (self.selected >= 0)) for g in groups]
         rows, share = np.concatenate(sides), None
         if groups[0].members.dtype != bool:
-            share = np.concatenate([g.members[side] for g, side in zip(groups, sides, strict=True)]) * 1.0
+            share = np.concatenate(
+                [g.members[side] for g, side in zip(groups, sides, strict=True)], dtype=float
+            )
         pair = Pair(
             protected=np.arange(len(rows)) < len(sides[0]),
             selected=self.selected[rows] == 1,
@@ -69,7 +71,9 @@ class _Selections:
         )
         if sample.weight is None:
             return pair, rows
-        scale = np.average(sample.weight[sides[0]], weights=pair.heads[pair.protected]) if len(sides[0]) else 1
+        scale = (
+            np.average(sample.weight[sides[0]], weights=pair.heads[pair.protected]) if len(sides[0]) else 1
+        )
         return replace(pair, weight=sample.weight[rows] / scale), rows
 
     def rate(self, label: str, group: Pair, rows: Ints) -> GroupRate:
@@ -81,7 +85,7 @@ class _Selections:
         return GroupRate(
             label=label,
             rows=round(group.heads.sum()),
-            selected=round(group.heads @ group.selected),
+            selected=round(group.heads[group.selected].sum()),
             rate=mean(group.selected),
             share_above_median=None if score is None else mean(score > self.median, ~np.isnan(score)),
             effective_rows=None if group.weight is None else group.effective(np.ones(len(rows), bool)),
@@ -162,7 +166,12 @@ class _Selections:
 
     def _equal_scores(self, pair: Pair, rows: Ints, labels: tuple[str, str]) -> EqualScores | None:
         roles, pools = self.sample.roles, self.sample.pools
-        if self.score is None or (name := roles.score) is None or roles.decided_by is None or pair.share is not None:
+        if (
+            self.score is None
+            or (name := roles.score) is None
+            or roles.decided_by is None
+            or pair.share is not None
+        ):
             return None
 
         def as_given(score: float) -> tuple[float, str]:
@@ -205,7 +214,9 @@ def _families(groupings: tuple[Grouping, ...]) -> Iterator[_Family]:
     declared = groupings[0]
     contenders: dict[str, list[_Group]] = {}
     for grouping in groupings:
-        groups = {code: _Group(label, grouping.members(code), code) for code, label in enumerate(grouping.labels)}
+        groups = {
+            code: _Group(label, grouping.members(code), code) for code, label in enumerate(grouping.labels)
+        }
         reference = groups.pop(REFERENCE)
         named = contenders.setdefault(grouping.attribute, [])
         named += [reference, *(group for code, group in groups.items() if grouping.names_a_group(code))]

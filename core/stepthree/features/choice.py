@@ -147,7 +147,10 @@ def _guard(
         and column.name not in denied(sample.sources, sample.roles, "weight")
         and looks_like_weight(column.name, column.numbers().to_numpy())
     ):
-        return "weight", "It is named like a sampling weight, which says how a row was drawn, and nothing of it."
+        return (
+            "weight",
+            "It is named like a sampling weight, which says how a row was drawn, and nothing of it.",
+        )
     if calendar_times(column) is not None:
         return (
             "calendar_date",

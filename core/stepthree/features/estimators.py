@@ -9,7 +9,9 @@ from stepthree.reading.table import Column
 from stepthree.records.arrays import Floats, Ints
 from stepthree.sample.names import words
 
-_NAME = re.compile(r"(sur|last|first|family|given|middle|maiden|full|[lf]|applicant|borrower|customer)? ?(name|nm)")
+_NAME = re.compile(
+    r"(sur|last|first|family|given|middle|maiden|full|[lf]|applicant|borrower|customer)? ?(name|nm)"
+)
 _ADDRESS = re.compile(
     r"\b(zip[a-z]*|zcta|post(al)? ?code|postal|street|tract|block ?group|census block|geoid|fips|city|town"
     r"|county|neighbou?rhood|msa|cbsa|lat(itude)?|lon(g|gitude)?|lng)( code| name| id| number)?$"

@@ -77,7 +77,10 @@ class Corrector:
         gap, loss = rows.score_contrast.gap(self.scores), scoring.loss(self.logits, rows.outcome, rows.weight)
         direction = 1 if gap.value >= 0 else -1
         for logits in self._path(direction):
-            own_gap, own_loss = rows.score_contrast.gap(expit(logits)), scoring.loss(logits, rows.outcome, rows.weight)
+            own_gap, own_loss = (
+                rows.score_contrast.gap(expit(logits)),
+                scoring.loss(logits, rows.outcome, rows.weight),
+            )
             found.append(
                 Correction(
                     gap=direction * own_gap.value,

@@ -55,7 +55,9 @@ class Measurement:
         outcome = self._test.outcome
         base = scoring.log_odds(np.full((1, len(outcome)), self._test.mean(outcome).value))
         losses = scoring.row_losses(base, outcome)
-        constant = _Tested(np.average(losses, 1, self._mass)[None], np.zeros((1, 1)), losses, np.zeros_like(base), base)
+        constant = _Tested(
+            np.average(losses, 1, self._mass)[None], np.zeros((1, 1)), losses, np.zeros_like(base), base
+        )
         rows, learning, covariance = self._learning
         return Curves(
             cells=tuple(self._curve(place, contested) for place in places or range(len(self._cells))),

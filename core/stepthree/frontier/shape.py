@@ -65,7 +65,9 @@ class _Model:
 
     def natural_gap(self) -> Estimate:
         gaps = [part.natural_gap() for part in self.parts]
-        value = np.average([gap.value for gap in gaps], weights=[part.rows.total_weight for part in self.parts])
+        value = np.average(
+            [gap.value for gap in gaps], weights=[part.rows.total_weight for part in self.parts]
+        )
         return Estimate(float(value), np.hstack([gap.influence for gap in gaps]))
 
 

@@ -83,4 +83,6 @@ def information(design: Floats, probability: Floats, weight: Floats | None = Non
 def level_shift(logits: Floats, rate: float, weight: Floats | None = None) -> float:
     """What to add to all the log odds for their mean probability to be `rate`."""
     wanted = float(np.clip(rate, 1e-4, 1 - 1e-4))
-    return float(brentq(lambda shift: np.average(expit(logits + shift), weights=weight) - wanted, -60, 60, xtol=1e-9))
+    return float(
+        brentq(lambda shift: np.average(expit(logits + shift), weights=weight) - wanted, -60, 60, xtol=1e-9)
+    )

@@ -35,7 +35,9 @@ class _Tally:
         self.kurtosis = np.bincount(self.places, spread * (1 - 6 * spread) * mass) / self.information**2
 
 
-def measure_levels(levels: Ints, outcome: Ints, logits: Floats, most_bends: int = 0, weight: Floats | None = None) -> LevelEffect:
+def measure_levels(
+    levels: Ints, outcome: Ints, logits: Floats, most_bends: int = 0, weight: Floats | None = None
+) -> LevelEffect:
     """A score test of one effect for each level, beyond a common one or a smooth curve through them."""
     misfit, freedom, kurtosis = _misfit(_Tally(levels, outcome, logits, weight), most_bends)
     if freedom < 1:
@@ -67,7 +69,9 @@ def _misfit(tally: _Tally, most_bends: int) -> tuple[float, int, float]:
     )
 
 
-def level_offsets(ways: Iterable[Ints], outcome: Ints | Floats, logits: Floats, weight: Floats | None = None) -> Floats:
+def level_offsets(
+    ways: Iterable[Ints], outcome: Ints | Floats, logits: Floats, weight: Floats | None = None
+) -> Floats:
     """The log odds by which each row's levels depart from `logits`. Levels that add nothing get about 0."""
     offsets, ways = np.zeros(len(logits)), list(ways)
     for levels in ways * 2:

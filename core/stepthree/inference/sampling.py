@@ -14,7 +14,7 @@ class _Draws:
 
     def __init__(self, codes: Ints, mass: Floats) -> None:
         places = np.unique(codes, return_inverse=True)[1]
-        self.sizes = np.bincount(places, mass)
+        self.sizes = np.bincount(places, mass).astype(float)
         self.count, self._rows = len(self.sizes), len(codes)
         self._sum = None
         if self.count < self._rows:
@@ -34,7 +34,9 @@ class Sampling:
     With sampling weights they are the linearized ones, for draws with replacement.
     """
 
-    def __init__(self, outcome: Ints, person: Ints, blocks: Ints | None = None, weight: Floats | None = None) -> None:
+    def __init__(
+        self, outcome: Ints, person: Ints, blocks: Ints | None = None, weight: Floats | None = None
+    ) -> None:
         self.outcome, self.rows = outcome, len(outcome)
         self._is_weighted, self._mass = weight is not None, at_mean_one(weight, self.rows)
         self._people = _Draws(person, self._mass)

@@ -32,12 +32,15 @@ class Selection:
         if self.pool is None:
             return float(np.average(values[self.boundary], weights=mass))
         pools = self.pool[self.boundary]
-        means = np.bincount(pools, values[self.boundary] * mass) / np.bincount(pools, mass).clip(min=1e-300)
+        sizes = np.bincount(pools, mass).clip(min=1e-300)
+        means: Floats = np.bincount(pools, values[self.boundary] * mass) / sizes
         return means[self.pool]
 
     def mean(self, values: Floats) -> Estimate:
         """The mean of share·values. A row that only this side selects pushes one at the boundary out."""
-        return mean_of(self.share * values, self.weight) - Estimate(0, self.surplus * self.at_boundary(values))
+        return mean_of(self.share * values, self.weight) - Estimate(
+            0, self.surplus * self.at_boundary(values)
+        )
 
     def gap(self, contrast: Gap) -> Estimate:
         value, influence = contrast.influence(self.share)

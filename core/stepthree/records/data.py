@@ -6,7 +6,9 @@ from stepthree.records.base import Record
 from stepthree.records.design import Addition, Design, Question
 from stepthree.records.reading import Source
 
-FeatureCode = Literal["gives_away", "identifier", "calendar_date", "protected", "unanswered", "weight", "estimates_group"]
+FeatureCode = Literal[
+    "gives_away", "identifier", "calendar_date", "protected", "unanswered", "weight", "estimates_group"
+]
 
 
 class RowCount(Record):

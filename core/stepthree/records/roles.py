@@ -76,7 +76,9 @@ class Roles(Record):
     """The id's column in the table of scores, if it has another name there."""
     count: Annotated[str | None, Declared("count", plays="the count of people")] = None
     """How many people each row stands for."""
-    selected_count: Annotated[str | None, Declared("selected count", plays="the count of the selected")] = None
+    selected_count: Annotated[str | None, Declared("selected count", plays="the count of the selected")] = (
+        None
+    )
     """How many of them were selected, in place of `decision`."""
     weight: Annotated[str | None, Declared("sampling weight", plays="the sampling weight")] = None
     """For a sample: how much of the population each row stands for, on any scale."""

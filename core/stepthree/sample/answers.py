@@ -97,7 +97,9 @@ def read_answer(column: Column, kind: Kind, roles: Roles, kept: Flags, discretio
             blank_means = (
                 "blank or left out" if denied else f"blank or {'not a number' if is_cut else 'unknown'}"
             )
-        sentence += f" {blank_means.capitalize()}, and counted as neither: {discretion.counted(neither & kept)}"
+        sentence += (
+            f" {blank_means.capitalize()}, and counted as neither: {discretion.counted(neither & kept)}"
+        )
         sentence += f", including those with {words}." if words else "."
     return Answer(np.where(neither, -1, found.rows).astype(np.int8), sentence, blank_means)
 
@@ -151,7 +153,9 @@ def _refuse_selected_among_blanks(column: Column, neither: Flags) -> None:
     )
 
 
-def select_by_score(score: Score, roles: Roles, kept: Flags, ranked: Flags, discretion: Discretion, weight: Floats | None) -> Answer:
+def select_by_score(
+    score: Score, roles: Roles, kept: Flags, ranked: Flags, discretion: Discretion, weight: Floats | None
+) -> Answer:
     """Without a cutoff, the median is that of the `ranked` rows."""
     cutoff, lower_is_favorable = roles.cutoff, roles.lower_is_favorable
     sign = -1 if lower_is_favorable else 1

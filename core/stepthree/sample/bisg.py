@@ -1,4 +1,4 @@
-"""Race estimated from surname and ZIP code: Bayesian Improved Surname Geocoding (Elliott and others, 2009)."""
+"""Race from surname and ZIP code, by Bayesian Improved Surname Geocoding (Elliott and others, 2009)."""
 
 import re
 from functools import cache
@@ -26,7 +26,23 @@ _SPELLINGS = (
     "multiple|multiracial|two or more( races)?",
 )
 _SUFFIXES = r"(\s+(JR|JNR|SR|SNR|JUNIOR|SENIOR|II|III|IV|V|2ND|3RD|4TH|MD|PHD|ESQ|DDS|CPA))+$"
-_PARTICLES = ("DE", "DEL", "DELA", "LA", "LAS", "LOS", "DA", "DI", "DOS", "VAN", "VON", "DER", "ST", "AL", "EL")
+_PARTICLES = (
+    "DE",
+    "DEL",
+    "DELA",
+    "LA",
+    "LAS",
+    "LOS",
+    "DA",
+    "DI",
+    "DOS",
+    "VAN",
+    "VON",
+    "DER",
+    "ST",
+    "AL",
+    "EL",
+)
 _LETTERS = {"Ø": "O", "Ł": "L", "Đ": "D", "Ð": "D", "Æ": "AE", "Œ": "OE", "Þ": "TH"}
 
 
@@ -47,7 +63,8 @@ def find_races(values: tuple[str, ...], side: str) -> list[int]:
 
 def estimate_races(sources: Sources, roles: Roles, kept: Flags) -> tuple[Floats, NameMatches]:
     """[rows, races]: by both tables, or by the one that knows the row. All are 0 where neither does."""
-    by_name = by_place = in_place = np.zeros((sources.rows, len(LABELS)))
+    by_name: Floats = np.zeros((sources.rows, len(LABELS)))
+    by_place = in_place = by_name
     if roles.surname:
         names, shares = _census("race_given_surname")
         by_name = shares[_find_surnames(_cells(sources, roles.surname), names)]
@@ -57,8 +74,8 @@ def estimate_races(sources: Sources, roles: Roles, kept: Flags) -> tuple[Floats,
             shares[_places(codes, known)]
             for known, shares in map(_census, ("race_given_zcta", "zcta_given_race"))
         )
-    joint, has_name = by_name * in_place, by_name.any(axis=1)
-    has_both, has_place = joint.any(axis=1), by_place.any(axis=1)
+    joint = by_name * in_place
+    has_both, has_name, has_place = (each.sum(axis=1) > 0 for each in (joint, by_name, by_place))
     races = np.where(has_both[:, None], joint, np.where(has_name[:, None], by_name, by_place))
     for name, matched, noun in ((roles.surname, has_name, "surname"), (roles.zip, has_place, "ZIP code")):
         if name and not matched[kept].any():
@@ -96,7 +113,7 @@ def _census(name: str) -> tuple[pl.Series, Floats]:
             "Estimating race needs the Census tables, which are not installed. In Step Three's folder, run: "
             "pip install '.[census]'"
         ) from None
-    table = pl.read_csv(str(path), infer_schema=False).drop_nulls(pl.first())
+    table = pl.read_csv(str(path), infer_schema=False).filter(pl.first().is_not_null())
     shares = table.select(pl.col(_COLUMNS).cast(pl.Float64).fill_null(0)).to_numpy()
     return table.to_series(), np.vstack([shares, np.zeros(len(_COLUMNS))])
 
@@ -114,7 +131,7 @@ def _places(values: pl.Series, keys: pl.Series) -> Ints:
 
 
 def _find_surnames(cells: pl.Series, known: pl.Series) -> Ints:
-    """The Census writes a name as capitals alone. A double name that it lacks goes by its first known part."""
+    """The Census writes a name as capitals alone. A double name that it lacks goes by a part of it."""
     plain = cells.str.to_uppercase().str.normalize("NFKD").str.replace_many(_LETTERS)
     plain = plain.str.replace(r",.*", "").str.replace_all(r"[\p{M}.'’‘`ʻʼ]", "")
     plain = plain.str.replace_all(r"[^A-Z0-9]+", " ").str.strip_chars().str.replace(_SUFFIXES, "")

@@ -10,7 +10,12 @@ from stepthree.sample.rows import Sample
 
 
 def with_caveats(sample: Sample) -> Sample:
-    limits = (*sample.summary.limits, *_about_weights(sample.roles), *_about_people(sample.people, sample.roles), *_about_outcomes(sample))
+    limits = (
+        *sample.summary.limits,
+        *_about_weights(sample.roles),
+        *_about_people(sample.people, sample.roles),
+        *_about_outcomes(sample),
+    )
     return replace(sample, summary=sample.summary.model_copy(update={"limits": limits}))
 
 

@@ -36,7 +36,9 @@ class Groupings:
                 )
 
 
-def group_rows(comparisons: Sequence[Sides], measured: Flags, discretion: Discretion, estimated: Grouping | None) -> Groupings:
+def group_rows(
+    comparisons: Sequence[Sides], measured: Flags, discretion: Discretion, estimated: Grouping | None
+) -> Groupings:
     """`measured` are the rows that figures will be given on. An `estimated` grouping comes first."""
     groupings = [] if estimated is None else [estimated]
     withheld = nobody = np.zeros_like(measured)

@@ -31,7 +31,13 @@ class ContestedOutput:
 
 
 def read_contested(
-    sources: Sources, roles: Roles, kept: Flags, ranked: Flags, discretion: Discretion, weight: Floats | None, selected: Answer | None
+    sources: Sources,
+    roles: Roles,
+    kept: Flags,
+    ranked: Flags,
+    discretion: Discretion,
+    weight: Floats | None,
+    selected: Answer | None,
 ) -> ContestedOutput:
     """The read-back counts the rows `kept`. A median is taken over those `ranked`.
 

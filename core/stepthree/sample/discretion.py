@@ -58,7 +58,9 @@ class Discretion:
         """The values that enough people hold among these rows, with their rows, most frequent first."""
         known = {"value": column.cells, "person": self.person if self.count is None else self.count}
         tally, people = (pl.len(), pl.n_unique("person")) if self.count is None else (pl.sum("person"),) * 2
-        counts = pl.DataFrame(known).filter(rows).drop_nulls().group_by("value").agg(rows=tally, people=people)
+        counts = (
+            pl.DataFrame(known).filter(rows).drop_nulls().group_by("value").agg(rows=tally, people=people)
+        )
         counts = counts.filter(pl.col("people") >= self.least).drop("people")
         counts = counts.with_columns(value=column.shown(counts["value"]))
         return list(counts.sort("rows", "value", descending=[True, False]).iter_rows())

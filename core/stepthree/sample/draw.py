@@ -50,10 +50,17 @@ def draw_sample(
     sources = Sources(table, test, scores, roles.id, roles.scores_id, roles.missing)
     checks.check_roles(roles, sources)
     standing = find_standing(sources, roles, LEAST_SHOWN if modelling else 1)
-    sources, kept, dropped, discretion = standing.sources, standing.kept, standing.dropped, standing.discretion
+    sources, kept, dropped, discretion = (
+        standing.sources,
+        standing.kept,
+        standing.dropped,
+        standing.discretion,
+    )
     comparisons, estimated = list(roles.also), None
     if roles.group:
-        comparisons.insert(0, Comparison(column=roles.group, protected=roles.protected, reference=roles.reference))
+        comparisons.insert(
+            0, Comparison(column=roles.group, protected=roles.protected, reference=roles.reference)
+        )
     else:
         estimated = estimate_groups(sources, roles, kept, discretion.least)
     sides = [find_sides(sources.column(each.column), each, roles, kept) for each in comparisons]
@@ -64,7 +71,7 @@ def draw_sample(
 
     contested = contested_among(kept)
     measured = kept if contested.selected is None else kept & (contested.selected.values >= 0)
-    groupings = group_rows(sides, measured, discretion, estimated and estimated.grouping)
+    groupings = group_rows(sides, measured, discretion, estimated.grouping if estimated else None)
     primary, group = groupings.all[0], groupings.all[0].group
     census = Census(group, discretion.count, primary.chances)
     no_group = f"The group ({quoted(primary.attribute)}) is {primary.blank_means}"
@@ -143,7 +150,11 @@ def draw_sample(
 
 
 def _describe_comparisons(
-    estimated: EstimatedGroups | None, comparisons: list[Sides], kept: Flags, withheld: Flags, discretion: Discretion
+    estimated: EstimatedGroups | None,
+    comparisons: list[Sides],
+    kept: Flags,
+    withheld: Flags,
+    discretion: Discretion,
 ) -> Iterator[str]:
     yield from estimated.statement if estimated else [describe_groups(comparisons[0], kept, discretion)]
     if withheld.any():

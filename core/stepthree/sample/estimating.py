@@ -62,7 +62,10 @@ def _read_probabilities(sources: Sources, names: tuple[str, str], kept: Flags) -
     """The reference group's, the protected group's and the rest, with their read-back."""
     columns, numbers = zip(*(read_numbers(sources, name) for name in names), strict=True)
     # One slip among fractions is refused, and not taken to show that all are percentages.
-    is_percent = [column.is_percent or (own[kept] > 1).mean() > 0.05 for column, own in zip(columns, numbers, strict=True)]
+    is_percent = [
+        column.is_percent or (own[kept] > 1).mean() > 0.05
+        for column, own in zip(columns, numbers, strict=True)
+    ]
     if any(is_percent) and not any(column.is_percent for column in columns):
         is_percent = [True, True]
     shares = np.column_stack(numbers) / np.where(is_percent, 100, 1)

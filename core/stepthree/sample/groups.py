@@ -59,7 +59,7 @@ class Grouping:
 
     @property
     def unknown(self) -> Flags:
-        unknown: Flags = self.codes == BLANK if self.chances is None else ~self.chances.any(axis=1)
+        unknown: Flags = self.codes == BLANK if self.chances is None else self.chances.sum(axis=1) == 0
         return unknown
 
     def names_a_group(self, code: int) -> bool:

@@ -30,7 +30,9 @@ def identify(sample: Sample, outcome: Ints) -> Identity:
         column if sample.kept.all() else Column(column.profile, column.cells.filter(sample.kept))
         for column in _own_columns(sample.sources, sample.roles)
     ]
-    row_keys = keys = numbered(content_keys(columns, rows), sample.selected if sample.roles.selected_count else sample.score)
+    row_keys = keys = numbered(
+        content_keys(columns, rows), sample.selected if sample.roles.selected_count else sample.score
+    )
     if people.ids is not None:
         keys = np.where(people.ids.is_null().to_numpy(), row_keys, fnv1a(people.ids.fill_null("")))
     if people.count < rows / 2:

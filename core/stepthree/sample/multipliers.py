@@ -24,8 +24,9 @@ _MAY_COUNT = re.compile(rf"((n|no|num|number|total|count)( of)? )?({_PEOPLE})( t
 """Also a household's size or a row's number, so these count only in a table of cells."""
 _WEIGHT = re.compile(
     r"((sampl(e|ing)|samp|survey|svy|design|case|row|record|person|final|base|pop(ulation)?|analysis|stratum"
-    r"|expansion|inverse probability|selection|post ?strat[a-z]*|p|obs|raking|panel) ?)?(weights?|wts?|wgts?|wght)"
-    r"( final)?|fnlwgt|perwt|hhwt|pwgtp|wgtp|wtfinl|asecwt|wtssall|ipw|iptw|w|(expansion|raising) factor"
+    r"|expansion|inverse probability|selection|post ?strat[a-z]*|p|obs|raking|panel) ?)?"
+    r"(weights?|wts?|wgts?|wght)( final)?"
+    r"|fnlwgt|perwt|hhwt|pwgtp|wgtp|wtfinl|asecwt|wtssall|ipw|iptw|w|(expansion|raising) factor"
 )
 _PLAIN_WEIGHT = re.compile("weights?|wts?|wgts?|wght|w")
 _MOST_STRATA = 12
@@ -66,7 +67,9 @@ def find_multipliers(sample: Sample) -> Iterator[Multiplier]:
             yield Multiplier(profile.name, "count", values, is_plain=True, in_cells=True)
         elif is_whole and (_COUNT.fullmatch(name) or cells >= 0.8):
             yield Multiplier(profile.name, "count", values, is_plain=False, in_cells=cells > 0)
-        elif not roles.weight and (looks_like_weight(profile.name, values) or _follows_strata(sample, values)):
+        elif not roles.weight and (
+            looks_like_weight(profile.name, values) or _follows_strata(sample, values)
+        ):
             yield Multiplier(profile.name, "weight", values, is_plain=False, in_cells=False)
 
 
@@ -76,7 +79,7 @@ def looks_like_weight(name: str, values: Floats) -> bool:
     if not _WEIGHT.fullmatch(name) or (known > 0).sum() < 0.9 * len(values) or known.min() < 0:
         return False
     low, high = np.quantile(known[known > 0], [0.02, 0.98])
-    is_body = 20 <= low and high <= min(700, 6 * low) and len(np.unique(known)) > _MOST_STRATA
+    is_body = low >= 20 and high <= min(700, 6 * low) and len(np.unique(known)) > _MOST_STRATA
     return not (is_body and _PLAIN_WEIGHT.fullmatch(name))
 
 

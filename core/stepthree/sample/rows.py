@@ -42,7 +42,7 @@ class Sample:
     row: NDArray[np.int64]
     """The row's place among the data rows of its own file, the table or the test table, from 1."""
     group: NDArray[np.int8]
-    """PROTECTED, REFERENCE or OTHER. Where groups are estimated it is a draw by lot, on which no figure rests."""
+    """PROTECTED, REFERENCE or OTHER. For estimated groups it is drawn by lot, and no figure rests on it."""
     part: NDArray[np.int8]
     """TRAINING, VALIDATION or TEST; UNUSED for the rows that the models' ledger excludes."""
     outcome: NDArray[np.int8] | None

@@ -37,7 +37,9 @@ def find_standing(sources: Sources, roles: Roles, least: int) -> Standing:
     people = find_people(sources, roles)
     discretion = Discretion(people.codes, least)
     filters = apply_filters(sources, roles, discretion)
-    own = Standing(sources, filters.kept, filters.reasons, people, discretion, filters.statement, filters.among)
+    own = Standing(
+        sources, filters.kept, filters.reasons, people, discretion, filters.statement, filters.among
+    )
     if roles.count:
         counts = read_counts(sources, roles, roles.count, own.kept)
         people = People(np.arange(len(counts.row)), "rows")

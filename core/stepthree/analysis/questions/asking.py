@@ -126,6 +126,8 @@ def _shapes(design: Design, sample: Sample, settings: Settings, questions: list[
         update={
             "named": tuple(shape for shape in named if named[shape]),
             "found": tuple(np.unique(found).tolist()),
-            "effective_test_rows": None if sample.weight is None else effective_number(sample.weight[sample.part == TEST]),
+            "effective_test_rows": None
+            if sample.weight is None
+            else effective_number(sample.weight[sample.part == TEST]),
         }
     )

@@ -65,7 +65,8 @@ def find_luck(
     while suspects:
         logits = forecast.logits + level_offsets(ways, outcome, forecast.logits, forecast.weight)
         effects = [
-            (measure_levels(s.levels, outcome, logits, _MOST_BENDS.get(s.look, 0), forecast.weight), s) for s in suspects
+            (measure_levels(s.levels, outcome, logits, _MOST_BENDS.get(s.look, 0), forecast.weight), s)
+            for s in suspects
         ]
         least = _MATERIAL * forecast.advantage
         clear = [

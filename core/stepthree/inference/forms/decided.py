@@ -14,7 +14,9 @@ class Decided(Stated):
         super().__init__(rows, criteria)
         self.output = Output(selection=rows.selection(selected))
         chosen = selected.astype(int)
-        favorable, seen = (np.bincount(chosen, own * rows.mass) for own in (rows.outcome == 1, rows.outcome >= 0))
+        favorable, seen = (
+            np.bincount(chosen, own * rows.mass) for own in (rows.outcome == 1, rows.outcome >= 0)
+        )
         self.probabilities = ((favorable + 0.5) / (seen + 1))[chosen]
         if rows.imitation is not None:
             level, by_decision, by_imitation = criteria.decision_forecast

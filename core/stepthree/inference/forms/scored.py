@@ -43,7 +43,9 @@ class Scored(Form):
         readings.append(("held_out", held_out))
         readings += [("held_out", calibration(self._score)) for calibration in self.criteria.calibrations[1:]]
         readings.append(("test_spline", spline))
-        self._calibration, logits = min(readings, key=lambda pair: scoring.loss(pair[1], rows.outcome, rows.weight).value)
+        self._calibration, logits = min(
+            readings, key=lambda pair: scoring.loss(pair[1], rows.outcome, rows.weight).value
+        )
         # The gap depends on the calibration, which these rows pin down only so far, whichever reading won.
         fitted = expit(spline)
         slope = design.T @ (rows.score_contrast.weights * fitted * (1 - fitted))

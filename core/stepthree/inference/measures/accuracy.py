@@ -21,7 +21,9 @@ class Accuracy(Measure):
         rows, share = self.rows, known(self.rows.selected)
         pool = np.zeros(len(rows), dtype=np.int64) if rows.pool is None else rows.pool
         sizes = np.bincount(pool, rows.mass).clip(min=1e-300)
-        volume, rate = ((np.bincount(pool, values * rows.mass) / sizes)[pool] for values in (share, rows.outcome))
+        volume, rate = (
+            (np.bincount(pool, values * rows.mass) / sizes)[pool] for values in (share, rows.outcome)
+        )
         right = volume * rate + (1 - volume) * (1 - rate)
         own = (2 * rate - 1) * (share - volume) + (2 * volume - 1) * (rows.outcome - rate)
         return rows.mean(right) + Estimate(0.0, own, 2 * volume - 1)

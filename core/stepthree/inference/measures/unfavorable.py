@@ -64,7 +64,9 @@ class UnfavorableRate(Measure):
 
     def _lottery(self, unseen_rate: Estimate) -> Estimate:
         rejected = self.rows.mean((self.rows.outcome == 0) * (1 - self._selected))
-        return rejected + self.rows.mean(self._unknown).times(unseen_rate) - self.contested.times(self._volume)
+        return (
+            rejected + self.rows.mean(self._unknown).times(unseen_rate) - self.contested.times(self._volume)
+        )
 
     def cost(self, output: Output) -> Estimate:
         selection, rate = known(output.selection), self.assumed_rate
