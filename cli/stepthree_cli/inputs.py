@@ -157,7 +157,9 @@ def _command_inputs(
     not_a: Annotated[
         Values, _role("KIND:COL", f"Answer a question with no. KIND is {listed(get_args(Denied), 'or')}.")
     ] = None,
-    keep: Annotated[Values, _role("COL=V1,V2", "Use only rows with one of these values. Repeatable.")] = None,
+    keep: Annotated[
+        Values, _role("COL=V1,V2", "Use only rows with these values; COL!=V leaves V out. Repeatable.")
+    ] = None,
     test: Annotated[Path | None, _role("TABLE", "A separate table of test rows.")] = None,
     test_sheet: Annotated[str | None, _role("NAME", "Its sheet.")] = None,
     scores: Annotated[Path | None, _role("TABLE", "A table of scores or decisions, joined on --id.")] = None,
@@ -266,9 +268,11 @@ def _by_column(entries: Values, flag: str, example: str) -> dict[str, tuple[str,
     filters: dict[str, tuple[str, ...]] = {}
     for entry in entries or ():
         column, _, values = entry.partition("=")
+        sign = "!=" if flag == "--keep" and column.endswith("!") else ""
+        column = column[:-1] if sign else column
         if not column or not values or column.endswith(("<", ">", "!")):
             raise InputError(f"{flag} takes COL=V1,V2, such as {example}, not {entry!r}.")
-        filters[column] = (*filters.get(column, ()), *_values(values))
+        filters[column] = (*filters.get(column, ()), *(sign + value for value in _values(values)))
     return filters
 
 

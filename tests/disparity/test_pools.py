@@ -97,7 +97,7 @@ def covers(seed, clusters, pools, named=True):
     luck = rng.uniform(0.4, 1.6, (clusters, 2))[cluster, protected.astype(int)]
     chance = np.linspace(0.5, 0.2, pools)[pool] * luck * np.where(protected, 0.7, 1)
     pair = Pair(protected, rng.random(len(pool)) < chance, np.arange(len(pool)), cluster if named else None)
-    low, high = pair.interval(pair.count(pool).impact_ratio(), pool)
+    low, high = pair.interval(pair.tally(pool).impact_ratio(), pool)
     return low < 0.7 < high
 
 
@@ -110,7 +110,7 @@ def test_clustered_intervals_cover_the_truth(clusters, pools):
 def test_a_group_in_one_cluster_has_no_interval():
     pair, pool = rows_of([(20, 30, 30, 20), (0, 0, 25, 25)])
     pair = Pair(pair.protected, pair.selected, pair.person, pool)
-    assert pair.interval(pair.count(pool * 0).impact_ratio(), pool * 0) is None
+    assert pair.interval(pair.tally(pool * 0).impact_ratio(), pool * 0) is None
 
 
 @given(

@@ -33,7 +33,7 @@ def rate(selected, rows):
 def interval(protected, selected, person=None, cluster=None):
     pair = Pair(protected, selected, np.arange(len(selected)) if person is None else person, cluster)
     together = np.zeros(len(selected), int)
-    return pair.interval(pair.count(together).impact_ratio(), together)
+    return pair.interval(pair.tally(together).impact_ratio(), together)
 
 
 def interval_of(own, other):
@@ -56,8 +56,10 @@ def test_the_standardized_difference_agrees_with_students_t():
     rng = np.random.default_rng(0)
     protected, reference = rng.normal(0, 2, 30), rng.normal(1, 1, 70)
     expected = stats.ttest_ind(reference, protected).statistic * (1 / 30 + 1 / 70) ** 0.5
-    assert statistics.standardized_mean_difference(protected, reference) == pytest.approx(expected)
-    assert statistics.standardized_mean_difference(np.full(3, 0.1), np.full(7, 0.3)) is None
+    pair = Pair(np.arange(100) < 30, np.ones(100, bool), np.arange(100))
+    scores = np.append(protected, reference)
+    assert statistics.standardized_mean_difference(pair, scores) == pytest.approx(expected)
+    assert statistics.standardized_mean_difference(pair, np.where(pair.protected, 0.1, 0.3)) is None
 
 
 @pytest.mark.parametrize(

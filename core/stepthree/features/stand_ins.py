@@ -7,10 +7,9 @@ from stepthree.features.encoding import numbers_and_words
 from stepthree.features.guards import Targets
 from stepthree.features.indicators import find_indicator_sets, indicated_levels
 from stepthree.features.reduction import TEXT, is_reduced
-from stepthree.inference.contrast import sharpness
 from stepthree.reading.spelling import user_name
 from stepthree.reading.table import Column
-from stepthree.records.arrays import Floats, Ints
+from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
 from stepthree.sample.rows import Sample
 
 _TELLS_GROUP = 0.85
@@ -23,7 +22,8 @@ _LEAST_SHARP = 0.4
 def find_stand_ins(sample: Sample) -> dict[str, float]:
     """Each with the balanced accuracy at which it, or its set of indicators, tells the groups apart."""
     targets, found = Targets.of(sample), {}
-    sharp = 1.0 if sample.chances is None else sharpness(sample.chances[targets.rows])
+    own, other = (sample.groupings[0].members(code) for code in (PROTECTED, REFERENCE))
+    sharp = float(np.average(own, weights=own) - np.average(own, weights=other))
     for cells in sample.features.iter_columns():
         plain = cells.struct.field("text") if cells.dtype == TEXT else cells
         if is_reduced(plain):

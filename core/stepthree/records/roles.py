@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
-from stepthree.records.base import Record
 from stepthree.records.declaration import Declared
+from stepthree.records.entered import Entered
 
 Denied = Literal["id", "pool", "cluster", "date", "count", "weight", "code"]
 """What the product may ask a column to be."""
@@ -19,7 +19,7 @@ RACES = {
 """What may be estimated from surnames and ZIP codes, and how a report names each."""
 
 
-class Comparison(Record):
+class Comparison(Entered):
     """Two groups of one column. Repeated values pool, and a numeric column may be cut: '>=40'."""
 
     column: str
@@ -27,7 +27,7 @@ class Comparison(Record):
     reference: Values
 
 
-class Roles(Record):
+class Roles(Entered):
     """The part that each column plays."""
 
     group: Annotated[str | None, Declared("group", plays="the protected attribute")] = None
@@ -89,7 +89,7 @@ class Roles(Record):
     date: Annotated[str | None, Declared("date", plays="the date of the decision")] = None
     """When each decision was made. Test rows are the later ones."""
     keep: Annotated[dict[str, Values], Declared("row filters")] = {}
-    """Row filters: only rows with one of these values in each named column are used."""
+    """Row filters, by column: the values to keep. "(blank)" names an empty cell, and "!=V" leaves V out."""
     missing: Annotated[dict[str, Values], Declared("codes for missing")] = {}
     """For each named column, the values that stand for a blank."""
     not_a: Annotated[dict[Denied, Values], Declared("answered no", written="kinds")] = {}
