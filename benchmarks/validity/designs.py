@@ -12,6 +12,7 @@ from benchmarks.validity.shapes.columns import LateColumn, ProtectedColumn, Stan
 from benchmarks.validity.shapes.decisions import Pools, Stated, Unseen
 from benchmarks.validity.shapes.luck import Clusters, Periods
 from benchmarks.validity.shapes.rows import Independent, Repeats, RepeatsWithoutId
+from benchmarks.validity.shapes.standing import Counts, Probabilities, SharpAsBisg, Weights
 from benchmarks.validity.truth import Truth
 from benchmarks.validity.worlds import REPORTED, TUNING, World, random_world
 
@@ -53,6 +54,13 @@ DESIGNS = {
     "stand-in-unnamed": Design(StandIn, False, 3, "tables with a stand-in for the group"),
     "protected-named": Design(ProtectedColumn, True, 2, "tables with a second, named protected attribute"),
     "protected-unnamed": Design(ProtectedColumn, False, 2, "tables with a second protected attribute"),
+    "counts-named": Design(Counts, True, 2, "tables of counts"),
+    "weights-named": Design(Weights, True, 3, "samples with weights that follow the outcome and the group"),
+    "estimated-named": Design(Probabilities, True, 3, "tables whose groups are given as probabilities"),
+    "estimated-power": Design(
+        SharpAsBisg, True, 1, "tables of 20,000 rows with probabilities of sharpness 0.5"
+    ),
+    "estimated-power-known": Design(SharpAsBisg, False, 1, "the same tables with the groups recorded"),
 }
 
 
@@ -79,6 +87,8 @@ def draw_case(design: Design, index: int, tuning: bool) -> Case:
     shape = kind(
         world, kind.variants[index // 2 % len(kind.variants)], random.integers(len(STRENGTHS)), random
     )
+    if kind is SharpAsBisg:
+        return Case(shape, shape.pick(shape.improvable), 20_000, SMALLEST_SWEEP)
     if index % 2:
         return Case(shape, shape.pick(shape.improvable), 16_000, _QUICK)
     rows = shape.pick([2000, 5000, 10_000, 16_000, 24_000])

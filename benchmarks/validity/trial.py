@@ -109,7 +109,7 @@ class Trial:
         return record
 
     def _write(self, name: str, count: int) -> Path:
-        rows = self._case.shape.draw(count)
+        rows = self._case.shape.draw(count * self._case.shape.drawn_for_each)
         return self._writer.write(self._folder, name, rows, self._case.shape.decide(rows, self._scorer))
 
     def _score(self, exhibit: Exhibit, frame: pl.DataFrame) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.validity.contested import Scenario
-from benchmarks.validity.shapes.base import Decided, Rows, Shape
+from benchmarks.validity.shapes.base import Decided, Layout, Rows, Shape
 
 _LENDING = ("bureau", "income", "debt_ratio", "loan_to_value", "years_in_job", "savings", "utilization")
 _GROUPS = (
@@ -30,6 +30,7 @@ class Writer:
         self._reversed = "ranks" in self._form and shape.pick([False, False, True])
         self._lending, self._suffix = shape.pick([True, False]), shape.pick(["csv", "csv", "tsv", "parquet"])
         self._sorted_by = shape.pick([None, None, self._group[0], self._outcome[0]])
+        self._layout = Layout(self._group[0], self._decision[0], named)
 
     def frame(self, rows: Rows, decided: Decided) -> pl.DataFrame:
         """What is known of a row before the decision."""
@@ -39,7 +40,6 @@ class Writer:
         return pl.DataFrame(columns).drop(self._left_out)
 
     def write(self, folder: Path, name: str, rows: Rows, decided: Decided) -> Path:
-        random, count = self._shape.random, len(decided.scores)
         group, protected, reference, third = self._group
         # Late digits of the noise are as good as random, and the same in all of one person's rows.
         others = np.where(rows.people.noise * 1e4 % 1 < 0.1, third or reference, reference)
@@ -50,8 +50,10 @@ class Writer:
         }
         if "decisions" in self._form:
             columns[self._decision[0]] = np.where(decided.selected, *self._decision[1:])
-        frame = self.frame(rows, decided).hstack(pl.DataFrame(columns))[random.permutation(count)]
-        if self._sorted_by:
+        frame = self.frame(rows, decided).hstack(pl.DataFrame(columns))
+        frame = self._shape.produce(frame, rows, decided, self._layout)
+        frame = frame[self._shape.random.permutation(frame.height)]
+        if self._sorted_by in frame.columns:
             frame = frame.sort(self._sorted_by, maintain_order=True)
         path = folder / f"{name}.{self._suffix}"
         if self._suffix == "parquet":

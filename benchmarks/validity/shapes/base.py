@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
+import polars as pl
 
 from benchmarks.validity.contested import Scenario, Scorer
 from benchmarks.validity.worlds import People, World
@@ -38,6 +39,15 @@ class Decided:
     """Whose recorded outcome is real."""
 
 
+@dataclass(frozen=True)
+class Layout:
+    """What the writer called two of the file's columns, and whether the user names the shape."""
+
+    group: str
+    decision: str
+    named: bool
+
+
 def as_flags(names: Sequence[str], places: Ints) -> dict[str, np.ndarray]:
     """A category as one column of 0 and 1 for each of its values."""
     return {name: (places == place).astype(int) for place, name in enumerate(names)}
@@ -59,6 +69,8 @@ class Shape:
         Scenario("improvable", "ranks"),
     )
     selected_share = 0.4
+    drawn_for_each = 1
+    """The people drawn for each row of the file, of whom `produce` keeps a sample."""
     forecast_is_open = True
     """Whether the file holds all that the best forecast reads. If not, no alternative is known to exist."""
     telling: tuple[str, ...] = ()
@@ -83,6 +95,10 @@ class Shape:
     def decide(self, rows: Rows, scorer: Scorer) -> Decided:
         scores = scorer(rows.people)
         return Decided(scores, scores >= scorer.cutoff, rows.people.outcome * 1.0, np.ones(len(scores), bool))
+
+    def produce(self, frame: pl.DataFrame, rows: Rows, decided: Decided, layout: Layout) -> pl.DataFrame:
+        """The file that is handed over, from one with a row for each person."""
+        return frame
 
     def roles(self, named: bool) -> dict[str, object]:
         return {}
