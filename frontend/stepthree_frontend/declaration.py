@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
 from stepthree.records.errors import InputError
-from stepthree.records.roles import Comparison, Denied, Roles
+from stepthree.records.roles import RACES, Comparison, Denied, Roles
 from stepthree.records.settings import PointsSettings, Settings
 from stepthree.records.wording import quoted
+from stepthree.sample.bisg import find_races
 from stepthree.sample.filters import EXCLUDE, excluded_by
 from stepthree_backend.analyses.schemas import Proposal
 from stepthree_frontend.forms import Fields, as_percentage, field_error, flattened
@@ -16,7 +17,14 @@ _SHARES = {
     "least_reduction": "The least reduction",
     "base_rate": "The share favorable",
 }
-_COLUMNS = ("id", "scores_id", "cluster", "date")
+_COLUMNS = ("id", "scores_id", "cluster", "date", "count", "selected_count", "weight")
+_GROUP_COLUMNS = {
+    "": ("group",),
+    "probabilities": ("protected_probability", "reference_probability"),
+    "names": ("surname", "zip"),
+}
+"""By the field `grouped_by`."""
+_SIDES = ("protected", "reference")
 _LISTS_OF_COLUMNS = ("features", "exclude", "categorical", "text", "put_back", "pool", "candidate_score")
 KNOWN = "features_known_at_decision"
 
@@ -46,6 +54,7 @@ def fields_of(declared: Proposal | PointsSettings) -> Fields:
     values |= values.pop("settings")
     # A copy may read other features, so whoever starts it confirms them afresh.
     values |= values.pop("roles") | {KNOWN: None}
+    values |= _estimated_sides(declared.settings.roles)
     values["also"] = dict(enumerate(values["also"]))
     values["keep"] = dict(enumerate(_filter_rows(values["keep"])))
     rows = ({"column": column, "values": named} for column, named in values["missing"].items())
@@ -83,13 +92,9 @@ def _share(fields: Fields, name: str, label: str) -> float | None:
 
 
 def _roles(fields: Fields) -> Roles:
-    if not fields.text("group"):
-        raise InputError("Choose the column that says which group each person belongs to.")
     score = fields.text("score") or None
     return Roles(
-        group=fields.text("group"),
-        protected=_values(fields, "group", "protected", "the protected group"),
-        reference=_values(fields, "group", "reference", "the reference group"),
+        **_groups(fields),
         also=tuple(
             Comparison(
                 column=fields.text(f"{row}.column"),
@@ -114,6 +119,27 @@ def _roles(fields: Fields) -> Roles:
         **{name: fields.text(name) or None for name in _COLUMNS},
         **{name: fields.all(name) for name in _LISTS_OF_COLUMNS},
     )
+
+
+def _groups(fields: Fields) -> dict[str, Any]:
+    """Only the chosen way of telling the groups counts, whatever was filled in for another."""
+    way = fields.text("grouped_by")
+    columns = {name: fields.text(name) or None for name in _GROUP_COLUMNS.get(way, ())}
+    if not any(columns.values()):
+        raise InputError(f"Choose the column{'s that say' if way else ' that says'} which group each person belongs to.")
+    if way:
+        return columns | {side: tuple(filter(str.strip, fields.all(f"{way}.{side}"))) for side in _SIDES}
+    return columns | {side: _values(fields, "group", side, f"the {side} group") for side in _SIDES}
+
+
+def _estimated_sides(roles: Roles) -> dict[str, Any]:
+    if not roles.estimates_groups:
+        return {}
+    way, sides = "probabilities", {side: getattr(roles, side) for side in _SIDES}
+    if roles.surname or roles.zip:
+        races = list(RACES)
+        way, sides = "names", {side: tuple(races[n] for n in find_races(sides[side], side)) for side in _SIDES}
+    return {"grouped_by": way, way: sides, **dict.fromkeys(_SIDES)}
 
 
 def _filters(fields: Fields) -> dict[str, tuple[str, ...]]:

@@ -5,7 +5,7 @@ from stepthree_frontend.declaration import KNOWN
 from stepthree_frontend.forms import Fields
 
 _FEATURE_BUTTONS = {"do.exclude": "exclude", "do.put_back": "put_back", "do.text": "text", "do.restore": None}
-_SINGLE_ROLES = ("id", "cluster", "date")
+_SINGLE_ROLES = ("id", "cluster", "date", "count", "weight")
 
 
 def after_button(fields: Fields) -> Fields:
@@ -25,6 +25,12 @@ def answers_to(question: ValuesQuestion, fields: Fields) -> dict[str, Fields]:
     def adding(name: str, *values: str, to: Fields = fields) -> Fields:
         return Fields([*to.pairs, *((name, value) for value in values)])
 
+    if question.kind in ("count", "weight"):
+        what = "a count of people" if question.kind == "count" else "a sampling weight"
+        return {
+            f"Yes, it is {what}": _with_answer(fields, question.kind, question.column, question.kind),
+            "No, each row counts once": adding(f"not_a.{question.kind}", question.column),
+        }
     if question.kind == "code":
         *rows, blank = fields.rows_and_blank("missing", "column")
         row = next((row for row in rows if fields.text(f"{row}.column") == question.column), blank)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stepthree.records.errors import InputError
-from stepthree.records.roles import Comparison, Denied, Roles
+from stepthree.records.roles import RACES, Comparison, Denied, Roles
 from stepthree.records.settings import ContestedModel, FitSettings, PointsSettings, Settings
 from stepthree_backend.analyses.schemas import Proposal
 from stepthree_frontend.declaration import fields_of, read_points_settings, read_settings
@@ -35,7 +35,7 @@ fits = st.builds(
 roles = st.builds(
     Roles,
     **dict.fromkeys(("group", "outcome", "score", "decision"), words),
-    **dict.fromkeys(("id", "scores_id", "cluster", "date"), st.none() | words),
+    **dict.fromkeys(("id", "scores_id", "cluster", "date", "count", "selected_count", "weight"), st.none() | words),
     **dict.fromkeys(("pool", "candidate_score", "unfavorable", "not_selected"), values | st.just(())),
     **dict.fromkeys(("protected", "reference", "favorable", "selected"), values),
     **dict.fromkeys(("features", "exclude", "categorical", "text", "put_back"), values | st.just(())),
@@ -48,6 +48,9 @@ roles = st.builds(
     lower_is_favorable=st.booleans(),
     cutoff=st.none() | st.floats(allow_nan=False, allow_infinity=False),
 )
+races = st.sampled_from(list(RACES)).map(lambda race: (race,))
+estimated = st.fixed_dictionaries({"protected_probability": words, "reference_probability": words}) | st.fixed_dictionaries({"surname": words, "zip": st.none() | words, "protected": races, "reference": races})
+roles |= st.builds(lambda own, groups: own.model_copy(update={"group": None, **groups}), roles, estimated)
 
 
 @given(

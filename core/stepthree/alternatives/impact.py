@@ -53,9 +53,8 @@ def describe_comparisons(
 def _group(
     attribute: str, label: str, members: Floats, confirming: ConfirmingTest, output: Output
 ) -> GroupImpact:
-    """With sampling weights, people are counted by weight, at a mean of 1 in all the test rows."""
     rows, contested = confirming.rows, confirming.form.output
-    mass, is_seen = members * rows.mass, confirming.criteria.performance != "unfavorable_rate"
+    mass, is_seen = _mass(rows, members), confirming.criteria.performance != "unfavorable_rate"
     moved = dict.fromkeys(("gained", "lost", "gained_favorable", "lost_favorable"))
     if contested.selection is not None and output.selection is not None:
         change = (output.selection.share - contested.selection.share) * mass
@@ -65,7 +64,7 @@ def _group(
     return GroupImpact(
         attribute=attribute,
         label=label,
-        rows=round(mass.sum()),
+        rows=round(members.sum()),
         favorable_rate=rows.rate(rows.outcome, members) if is_seen else None,
         before=contested.selection and _figures(contested, rows, members, is_seen),
         after=_figures(output, rows, members, is_seen),
@@ -73,8 +72,13 @@ def _group(
     )
 
 
+def _mass(rows: Part, members: Floats) -> Floats:
+    """Sampling weights are scaled to the group's own rows, so that each count is a weighted rate of those."""
+    return members * rows.mass * (float(members.sum()) / (float(members @ rows.mass) or 1))
+
+
 def _figures(output: Output, rows: Part, members: Floats, is_seen: bool) -> GroupFigures:
-    outcome, mass, held = rows.outcome, members * rows.mass, members > 0
+    outcome, mass, held = rows.outcome, _mass(rows, members), members > 0
     figures: dict[str, float | None] = dict.fromkeys(GroupFigures.model_fields)
     if output.selection is not None:
         share = output.selection.share

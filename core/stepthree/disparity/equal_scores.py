@@ -93,8 +93,8 @@ def _band(pair: Pair, score: Floats, labels: tuple[str, str], as_given: AsGiven,
 
 
 def _rate(label: str, group: Pair) -> GroupRate:
-    rate = np.average(group.selected, weights=group.mass)
-    return GroupRate(label=label, rows=group.heads.sum(), selected=group.heads @ group.selected, rate=rate)
+    rows, rate = round(group.heads.sum()), float(np.average(group.selected, weights=group.mass))
+    return GroupRate(label=label, rows=rows, selected=round(rows * rate), rate=rate)
 
 
 def _one_cutoff_ratio(pair: Pair, score: Floats) -> float | None:

@@ -91,6 +91,7 @@ def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> t
         telling = [place for place in reversed(by_size) if shown[place] and every.informative[place]]
         hidden = int((every.informative & ~shown)[:-1].sum())
         shown[telling[: max(0, least - hidden) if hidden else 0]] = False
+    every = every.at_rates_of(weighted) if pair.is_weighted else every
     lines = [_line(labels[own[0]], weighted.among(own), every.among(own)) for own in np.argwhere(shown)]
     rest: Flags = (every.rows > 0) & ~shown
     if rest.any():
@@ -99,7 +100,6 @@ def list_pools(pair: Pair, pool: Ints, labels: tuple[str, ...], least: int) -> t
 
 
 def _line(label: str | None, pools: Strata, counts: Strata) -> PoolRates:
-    """The ratio and the shortfall follow any sampling weights, and the counts do not."""
     compared = pools.among(pools.informative)
     ratio = compared.impact_ratio()
     return PoolRates(
@@ -107,8 +107,8 @@ def _line(label: str | None, pools: Strata, counts: Strata) -> PoolRates:
         pools=len(pools.a),
         impact_ratio=ratio.value if ratio else None,
         shortfall=compared.shortfall() if len(compared.a) else None,
-        protected_selected=int(counts.a.sum()),
-        protected_rows=int(counts.protected.sum()),
-        reference_selected=int(counts.c.sum()),
-        reference_rows=int(counts.reference.sum()),
+        protected_selected=round(counts.a.sum()),
+        protected_rows=round(counts.protected.sum()),
+        reference_selected=round(counts.c.sum()),
+        reference_rows=round(counts.reference.sum()),
     )

@@ -81,12 +81,13 @@ class _Selections:
             mass = group.mass * among
             return float(mass[values].sum() / mass.sum()) if mass.any() else None
 
-        score = None if self.score is None else self.score[rows]
+        score, rate = None if self.score is None else self.score[rows], mean(group.selected)
         return GroupRate(
             label=label,
             rows=round(group.heads.sum()),
-            selected=round(group.heads[group.selected].sum()),
-            rate=mean(group.selected),
+            selected=round(group.heads.sum() * (rate or 0)),
+            rate=rate,
+            unweighted_selected=None if group.weight is None else round(group.heads[group.selected].sum()),
             share_above_median=None if score is None else mean(score > self.median, ~np.isnan(score)),
             effective_rows=None if group.weight is None else group.effective(np.ones(len(rows), bool)),
         )

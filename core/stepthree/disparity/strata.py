@@ -40,6 +40,12 @@ class Strata:
     def among(self, strata: Flags | Ints) -> Self:
         return type(self)(self.a[strata], self.b[strata], self.c[strata], self.d[strata])
 
+    def at_rates_of(self, weighted: Self) -> Self:
+        """These groups, selected as often as those."""
+        a = self.protected * weighted.a / weighted.protected.clip(min=1e-300)
+        c = self.reference * weighted.c / weighted.reference.clip(min=1e-300)
+        return type(self)(a, self.protected - a, c, self.reference - c)
+
     @property
     def protected(self) -> Floats:
         return self.a + self.b

@@ -88,3 +88,5 @@ class DataSummary(Record):
     additions: tuple[Addition, ...] = ()
     """The features that add most to the contested model, largest first."""
     matches: NameMatches | None = None
+    counts_people: bool = False
+    """Whether the table is of counts, so that every number of rows but the file's is of people."""

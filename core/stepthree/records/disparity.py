@@ -10,12 +10,14 @@ class GroupRate(Record):
     rows: int
     """With counts, people. Where groups are estimated, the sum of the probabilities."""
     selected: int
+    """With sampling weights: as many of `rows` as the weighted rate makes."""
     rate: float | None
-    """With sampling weights it is weighted, and `rows` and `selected` are not."""
     share_above_median: float | None = None
     """The share of the group whose score is strictly better than the median of all rows."""
     effective_rows: float | None = None
     """With sampling weights: as many rows of equal weight would tell as much."""
+    unweighted_selected: int | None = None
+    """With sampling weights: the rows that say selected."""
 
 
 class PoolRates(Record):

@@ -1,8 +1,9 @@
 """Step one in sentences, for the review, the result and the report."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from stepthree.records.disparity import Disparity, GroupRate, WithinPools
+from stepthree.records.disparity import Disparity, Estimated, GroupRate, WithinPools
 from stepthree.records.findings import Findings
 from stepthree.records.wording import counted, quoted
 from stepthree.report.numbers import TOO_FEW, count, decimal, interval, out_of, p_value, percent
@@ -26,6 +27,7 @@ def describe_disparity(disparity: Disparity) -> list[str]:
     paragraphs = [
         describe_equal_scores(disparity),
         " ".join(_rates(disparity)),
+        " ".join(_estimates(disparity.estimated)) if disparity.estimated and not disparity.too_few else "",
         " ".join(_pools(disparity, disparity.within_pools)) if disparity.within_pools else "",
         _highest(disparity),
     ]
@@ -50,6 +52,8 @@ def in_brief(findings: Findings) -> str:
         + ", a difference that could be chance"
         * _could_be_chance(disparity.impact_ratio_interval, disparity.fisher_p)
     )
+    if disparity.estimated:
+        brief += "; the groups are estimated, and these rates usually understate a gap"
     if (within := disparity.within_pools) and within.impact_ratio is not None and not within.too_few:
         brief += (
             f"; the impact ratio is {decimal(disparity.impact_ratio)} with all rows together, and "
@@ -76,7 +80,7 @@ def unadjusted(findings: Findings) -> str:
 
 def is_cut_at_median(findings: Findings) -> bool:
     roles = findings.settings and findings.settings.roles
-    return bool(roles and roles.score is not None and roles.cutoff is None and roles.decision is None)
+    return bool(roles and roles.score is not None and roles.cutoff is None and roles.decided_by is None)
 
 
 def is_selected_alone(disparity: Disparity) -> bool:
@@ -85,16 +89,55 @@ def is_selected_alone(disparity: Disparity) -> bool:
 
 def is_under_four_fifths(group: GroupRate, against: GroupRate) -> bool:
     """In whole numbers, since a ratio of exactly four-fifths can round to just under 0.8."""
+    if not all(map(_is_whole, (group, against))):
+        return (group.rate or 0) < 0.8 * (against.rate or 0)
     return 5 * group.selected * against.rows < 4 * against.selected * group.rows
+
+
+def _is_whole(group: GroupRate) -> bool:
+    """Weights and probabilities give rates that the rounded counts only come near."""
+    return abs((group.rate or 0) * group.rows - group.selected) < 1e-6
+
+
+def counted_rows(disparity: Disparity, number: int) -> str:
+    return counted(number) if disparity.count is None else f"{number:,} {'person' if number == 1 else 'people'}"
+
+
+def _selections(disparity: Disparity, group: GroupRate) -> str:
+    if disparity.estimated:
+        return f"{percent(group.rate)} of the estimated {count(group.rows)} people"
+    if disparity.weight:
+        return f"a weighted {percent(group.rate)} of the {counted_rows(disparity, group.rows)}"
+    return f"{out_of(group.selected, group.rows)} {'people' if disparity.count else 'rows'} ({percent(group.rate)})"
+
+
+def _estimates(estimated: Estimated) -> Iterator[str]:
+    yield (
+        "Nobody's group is recorded. That ratio is the weighted estimate, which counts each person in each "
+        "group by their probability, and usually understates a disparity."
+    )
+    if estimated.linear_ratio is None:
+        yield "The linear estimate, which would bound it on the other side, gives no ratio for these rows."
+        return
+    bounds = estimated.linear_interval
+    yield (
+        f"The linear estimate, which usually overstates one a little, is {decimal(estimated.linear_ratio)}"
+        f"{f' (95% interval {interval(bounds)})' if bounds else ''}. The true ratio is likely to lie between "
+        "the two, or near the second."
+    )
 
 
 def _rates(disparity: Disparity) -> Iterator[str]:
     protected, reference = (
-        f"{out_of(group.selected, group.rows)} rows ({percent(group.rate)}) of the {role} group, "
-        f"{quoted(group.label)}"
+        f"{_selections(disparity, group)} of the {role} group, {quoted(group.label)}"
         for role, group in (("protected", disparity.protected), ("reference", disparity.reference))
     )
     yield f"{_opening(disparity, 'the')} contested model selects {protected}, and {reference}."
+    if disparity.weight:
+        yield (
+            f"With the weights ({quoted(disparity.weight)}), their effective numbers of rows are "
+            f"{count(disparity.protected.effective_rows)} and {count(disparity.reference.effective_rows)}."
+        )
     bounds = disparity.impact_ratio_interval
     if is_selected_alone(disparity):
         yield f"{_SELECTED_ALONE}: that takes the records of those who were turned down."
@@ -131,6 +174,10 @@ def _chance(
     disparity: Disparity, bounds: tuple[float, float] | None, test: str, p: float | None
 ) -> Iterator[str]:
     if p is None:
+        if _includes_one(bounds):
+            yield "The interval includes 1, so the difference could be chance."
+        elif bounds is None and disparity.clusters:
+            yield "There are too few clusters for an interval."
         return
     gives = f"{test} gives p {'' if p < 0.0001 else '= '}{p_value(p)}"
     if bounds is None:
@@ -158,7 +205,7 @@ def _best_p(within: WithinPools) -> float | None:
 
 
 def _pools(disparity: Disparity, within: WithinPools) -> Iterator[str]:
-    name = " × ".join(map(quoted, within.columns))
+    name, rows = " × ".join(map(quoted, within.columns)), partial(counted_rows, disparity)
     if not within.pools:
         yield f"No pool of {name} holds both groups and both decisions, so none allows a comparison."
         return
@@ -172,17 +219,19 @@ def _pools(disparity: Disparity, within: WithinPools) -> Iterator[str]:
             f"{_with_interval(disparity, within.impact_ratio_interval)}, against "
             f"{decimal(disparity.impact_ratio)} with all rows together."
         )
+        if disparity.estimated and (linear := disparity.estimated.pooled_linear_ratio) is not None:
+            yield f"Those are weighted estimates. The linear one within pools is {decimal(linear)}."
         test = "the Mantel-Haenszel test" if within.exact_p is None else "the exact test"
         yield from _chance(disparity, within.impact_ratio_interval, test, _best_p(within))
         if within.homogeneity_p is not None and within.homogeneity_p < 0.05 and not within.sparse:
             yield "The pools differ from each other beyond chance, so no one ratio describes them all."
     if within.silent_rows:
         silent = counted(within.one_group_pools + within.one_decision_pools, "pool")
-        yield f"Left out for having one group or one decision: {silent}, with {counted(within.silent_rows)}."
+        yield f"Left out for having one group or one decision: {silent}, with {rows(within.silent_rows)}."
     if within.blank_rows:
-        yield f"Left out for having no pool: {counted(within.blank_rows)}."
+        yield f"Left out for having no pool: {rows(within.blank_rows)}."
     if within.withheld_rows:
-        yield f"Left out so that no figure gives one person away: {counted(within.withheld_rows)}."
+        yield f"Left out so that no figure gives one person away: {rows(within.withheld_rows)}."
     yield "Both ratios are shown, since how people came to be in their pools may itself be at issue."
 
 

@@ -23,7 +23,8 @@ def _about_weights(roles: Roles) -> Iterator[str]:
     if roles.weight:
         yield (
             f"The weights ({quoted(roles.weight)}) are taken as given. Errors are those of rows drawn with "
-            "replacement and with no strata, which usually overstates them for a stratified sample."
+            "replacement and with no strata, which usually overstates them for a stratified sample. Every "
+            "rate is weighted, and a number of people selected is that rate of their group's rows."
         )
     elif not roles.count:
         yield "Rows are unweighted: each counts once, and no sample weights are applied."

@@ -119,6 +119,7 @@ def draw_sample(
         features=(),
         limits=tuple(groupings.caveats()),
         among=standing.among,
+        counts_people=bool(roles.count),
         matches=estimated and estimated.matches,
     )
     sample = Sample(

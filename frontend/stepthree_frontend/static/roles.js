@@ -13,7 +13,11 @@ const columnOf = (picker) => profiles.get(field(picker.dataset.needs).value);
 
 function showWhatApplies() {
   for (const part of form.querySelectorAll("[data-needs]")) part.hidden = !field(part.dataset.needs).value;
-  const taken = ["group", "outcome", "score", "decision", "id", "cluster", "date"].map((role) => field(role).value);
+  for (const part of form.querySelectorAll("[data-grouped-by]")) part.hidden = part.dataset.groupedBy !== field("grouped_by").value;
+  field("group").required = !field("grouped_by").value;
+  const ownGroups = [...form.querySelectorAll("[data-grouped-by]:not([hidden]) select")];
+  const roles = ["outcome", "score", "decision", "selected_count", "id", "cluster", "date", "count", "weight"].map(field);
+  const taken = [...ownGroups, ...roles].map((select) => select.value);
   for (const box of form.querySelectorAll("[name=exclude], [name=candidate_score]")) box.closest("label").hidden = taken.includes(box.value) && !box.checked;
   for (const picker of pickers.filter((picker) => picker.dataset.no)) applyRule(picker);
   const cutoff = field("cutoff").value.trim();
@@ -21,7 +25,7 @@ function showWhatApplies() {
   const score = profiles.get(field("score").value);
   let rule = "With no cutoff, a score better than the median counts as selected.";
   if (cutoff) rule = `Selected means a score ${sign} ${cutoff}.`;
-  else if (field("decision").value) rule = "Leave it empty: the decision column says who was selected.";
+  else if (field("decision").value || field("selected_count").value) rule = "Leave it empty: the decision column says who was selected.";
   say(form.querySelector("[data-cutoff-rule]"), (score?.minimum ?? null) === null ? rule : `${rule} Scores run from ${rangeOf(score)}.`);
 }
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from stepthree.records.data import DataSummary, Ledger, RowCount
+from stepthree.records.data import DataSummary, Ledger, NameMatches, RowCount
 from stepthree.records.reading import Source
 from stepthree.records.wording import counted, listed, quoted
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
-from stepthree.report.numbers import count
+from stepthree.report.numbers import count, percent
 
 _GROUPS = ("All", "Protected", "Reference", "Neither")
 
@@ -29,8 +29,12 @@ def the_data(data: DataSummary, *, simulated: bool) -> Iterator[Block]:
     )
     yield "The columns were given these roles:"
     yield Bullets(data.statement)
+    if matches := data.matches:
+        yield _matches(matches)
     if data.step_one or data.modelling:
         yield Heading("Every row accounted for")
+        if data.counts_people:
+            yield "The file holds counts. From here on each person who is counted is one row."
     if data.step_one:
         same = data.step_one == data.modelling
         yield _ledger("step-one-rows", f"Rows behind the disparity{' and the models' * same}", data.step_one)
@@ -46,6 +50,24 @@ def the_data(data: DataSummary, *, simulated: bool) -> Iterator[Block]:
             f"{split.method} The test rows had no say in training or in the choice of a candidate.",
         )
         yield from _features(data)
+
+
+def _matches(matches: NameMatches) -> Table:
+    rows = {
+        "Surname and ZIP code": matches.both,
+        "Surname only": matches.surname_only,
+        "ZIP code only": matches.zip_only,
+        "Neither": matches.neither,
+    }
+    return Table(
+        "matches",
+        "Rows that the Census tables know",
+        ("Matched by", "Rows", "Share"),
+        [(label, count(number), percent(number / sum(rows.values()))) for label, number in rows.items()],
+        f"The tables are those of {matches.vintage}. They hold the surnames of 100 people or more, and the "
+        "ZIP codes that have residents. A row that only one of them knows is estimated from that one, and a "
+        "row that neither knows is in no group.",
+    )
 
 
 def _counts(label: str, rows: RowCount) -> tuple[Cell, ...]:

@@ -10,6 +10,7 @@ from stepthree.report.labels import lacks_outcomes
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, interval, out_of, p_value, percent
 from stepthree.report.sections.cells import DASH, if_enough, pair_names
 from stepthree.report.sections.pools import the_pools
+from stepthree.report.sections.standing import the_estimates, the_weights
 from stepthree.report.step_one import (
     describe_disparity,
     describe_equal_scores,
@@ -22,6 +23,11 @@ _HIGHEST = (
     "The screen is against the group with the highest rate (29 CFR 1607.4(D)), among the named groups of "
     f"that attribute with {LEAST_GROUP} people or more. "
 )
+_FISHER = (
+    "Fisher's p (two-sided) is the chance of so large a difference if the groups had the same odds of "
+    "selection. Both treat rows as independent."
+)
+_NO_FISHER = "It does not allow for clusters. Fisher's test takes plain counts, and so does not apply."
 
 
 def the_disparity(findings: Findings) -> Iterator[Block]:
@@ -31,6 +37,8 @@ def the_disparity(findings: Findings) -> Iterator[Block]:
     else:
         comparisons = [findings.disparity, *findings.comparisons]
         yield from _decisions(comparisons, limit)
+        yield from the_estimates(comparisons, limit)
+        yield from the_weights(comparisons, limit)
         yield from the_pools(comparisons, limit)
     if outcomes := findings.outcome_disparity:
         yield Heading("Disparity in the recorded outcomes")
@@ -66,7 +74,7 @@ def _decisions(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
     for further in comparisons[1:]:
         if equal := describe_equal_scores(further):
             yield f"{' against '.join(pair_names(further))}. {equal}"
-    has_highest = any(c.highest for c in comparisons)
+    has_highest, is_exact = any(c.highest for c in comparisons), _has_exact_test(comparisons[0])
     yield Table(
         "disparity",
         f"The contested model's selections, by group{limit}",
@@ -85,13 +93,12 @@ def _decisions(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
     yield Table(
         "disparity-tests",
         f"Whether chance could explain the differences{limit}",
-        ("Group", "Against", "z", "Fisher p", "Shortfall"),
+        ("Group", "Against", "z", *["Fisher p"] * is_exact, "Shortfall"),
         [
-            (*pair_names(c), *if_enough(c.too_few, decimal(c.z, 2), p_value(c.fisher_p), count(c.shortfall)))
+            (*pair_names(c), *if_enough(c.too_few, decimal(c.z, 2), *[p_value(c.fisher_p)] * is_exact, count(c.shortfall)))
             for c in comparisons
         ],
-        "z is the difference in rates, in standard errors. Fisher's p (two-sided) is the chance of so large "
-        "a difference if the groups had the same odds of selection. Both treat rows as independent. The "
+        f"z is the difference in rates, in standard errors. {_FISHER if is_exact else _NO_FISHER} The "
         "shortfall is how many more of the group the reference group's rate would have selected.",
     )
     if comparisons[0].protected.share_above_median is not None:
@@ -118,8 +125,14 @@ def _decisions(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
         )
 
 
+def _has_exact_test(comparison: Disparity) -> bool:
+    return not (comparison.weight or comparison.estimated)
+
+
 def _allowance(comparison: Disparity) -> str:
-    return {
+    kind = " Rates are weighted, and each count is that rate of the rows." * bool(comparison.weight)
+    kind += " Estimated groups have their weighted estimate, and sums of probabilities for counts." * bool(comparison.estimated)
+    return kind + {
         "clusters": " Intervals allow for the clusters, and are undefined where those are too few.",
         "people": " Intervals allow for people who have several rows.",
         None: "",

@@ -1,6 +1,7 @@
 """Step one within pools, beside the figures for all rows together."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from stepthree.records.disparity import Disparity, PoolRates, WithinPools
 from stepthree.records.thresholds import LEAST_SHOWN
@@ -8,6 +9,7 @@ from stepthree.records.wording import counted
 from stepthree.report.blocks import Block, Cell, Heading, Table
 from stepthree.report.numbers import Number, count, decimal, interval, out_of, p_value, percent
 from stepthree.report.sections.cells import DASH, if_enough, pair_names
+from stepthree.report.step_one import counted_rows
 
 
 def the_pools(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
@@ -42,7 +44,7 @@ def the_pools(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
         ],
         "The ratio within pools is Mantel and Haenszel's: it compares only people who competed with each "
         "other, and weights each pool by its size. The shortfall is the sum of the pools' own. A pool with "
-        f"one group or one decision says nothing. {_left_out(within)}"
+        f"one group or one decision says nothing. {_left_out(primary, within)}"
         + (
             " With so few pools, the exact figures would give a few people away. So they leave out any "
             f"group of fewer than {LEAST_SHOWN} people in a pool, and a few more people drawn by lot. The "
@@ -58,7 +60,9 @@ def the_pools(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
         "z and p are the Mantel-Haenszel test, with no continuity correction. The exact p (two-sided) holds "
         "however small the pools are, and is left out where they are large. The last column is Breslow and "
         "Day's test that all pools have one odds ratio, and is left out where many pools are small. All "
-        "three treat rows as independent.",
+        "three treat rows as independent."
+        + " With weights or probabilities, z has the linearized error, and the last two do not apply."
+        * bool(primary.weight or primary.estimated),
     )
     if within.by_pool:
         yield Table(
@@ -85,11 +89,12 @@ def the_pools(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
         )
 
 
-def _left_out(within: WithinPools) -> str:
+def _left_out(primary: Disparity, within: WithinPools) -> str:
+    rows = partial(counted_rows, primary)
     return (
-        f"In the first comparison, {counted(within.rows)} are compared. Left out are "
-        f"{counted(within.silent_rows)} in {counted(within.one_group_pools, 'pool')} with one group and "
-        f"{count(within.one_decision_pools)} with one decision, and {counted(within.blank_rows)} with no "
+        f"In the first comparison, {rows(within.rows)} are compared. Left out are "
+        f"{rows(within.silent_rows)} in {counted(within.one_group_pools, 'pool')} with one group and "
+        f"{count(within.one_decision_pools)} with one decision, and {rows(within.blank_rows)} with no "
         "pool."
         if within.silent_rows or within.blank_rows
         else "In the first comparison there is no such pool, and every row has a pool."
