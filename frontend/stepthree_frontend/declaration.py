@@ -126,7 +126,9 @@ def _groups(fields: Fields) -> dict[str, Any]:
     way = fields.text("grouped_by")
     columns = {name: fields.text(name) or None for name in _GROUP_COLUMNS.get(way, ())}
     if not any(columns.values()):
-        raise InputError(f"Choose the column{'s that say' if way else ' that says'} which group each person belongs to.")
+        raise InputError(
+            f"Choose the column{'s that say' if way else ' that says'} which group each person belongs to."
+        )
     if way:
         return columns | {side: tuple(filter(str.strip, fields.all(f"{way}.{side}"))) for side in _SIDES}
     return columns | {side: _values(fields, "group", side, f"the {side} group") for side in _SIDES}
@@ -138,7 +140,10 @@ def _estimated_sides(roles: Roles) -> dict[str, Any]:
     way, sides = "probabilities", {side: getattr(roles, side) for side in _SIDES}
     if roles.surname or roles.zip:
         races = list(RACES)
-        way, sides = "names", {side: tuple(races[n] for n in find_races(sides[side], side)) for side in _SIDES}
+        way, sides = (
+            "names",
+            {side: tuple(races[n] for n in find_races(sides[side], side)) for side in _SIDES},
+        )
     return {"grouped_by": way, way: sides, **dict.fromkeys(_SIDES)}
 
 

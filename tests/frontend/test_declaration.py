@@ -35,7 +35,9 @@ fits = st.builds(
 roles = st.builds(
     Roles,
     **dict.fromkeys(("group", "outcome", "score", "decision"), words),
-    **dict.fromkeys(("id", "scores_id", "cluster", "date", "count", "selected_count", "weight"), st.none() | words),
+    **dict.fromkeys(
+        ("id", "scores_id", "cluster", "date", "count", "selected_count", "weight"), st.none() | words
+    ),
     **dict.fromkeys(("pool", "candidate_score", "unfavorable", "not_selected"), values | st.just(())),
     **dict.fromkeys(("protected", "reference", "favorable", "selected"), values),
     **dict.fromkeys(("features", "exclude", "categorical", "text", "put_back"), values | st.just(())),
@@ -49,7 +51,11 @@ roles = st.builds(
     cutoff=st.none() | st.floats(allow_nan=False, allow_infinity=False),
 )
 races = st.sampled_from(list(RACES)).map(lambda race: (race,))
-estimated = st.fixed_dictionaries({"protected_probability": words, "reference_probability": words}) | st.fixed_dictionaries({"surname": words, "zip": st.none() | words, "protected": races, "reference": races})
+estimated = st.fixed_dictionaries(
+    {"protected_probability": words, "reference_probability": words}
+) | st.fixed_dictionaries(
+    {"surname": words, "zip": st.none() | words, "protected": races, "reference": races}
+)
 roles |= st.builds(lambda own, groups: own.model_copy(update={"group": None, **groups}), roles, estimated)
 
 

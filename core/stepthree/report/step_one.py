@@ -100,7 +100,9 @@ def _is_whole(group: GroupRate) -> bool:
 
 
 def counted_rows(disparity: Disparity, number: int) -> str:
-    return counted(number) if disparity.count is None else f"{number:,} {'person' if number == 1 else 'people'}"
+    return (
+        counted(number) if disparity.count is None else f"{number:,} {'person' if number == 1 else 'people'}"
+    )
 
 
 def _selections(disparity: Disparity, group: GroupRate) -> str:
@@ -108,7 +110,8 @@ def _selections(disparity: Disparity, group: GroupRate) -> str:
         return f"{percent(group.rate)} of the estimated {count(group.rows)} people"
     if disparity.weight:
         return f"a weighted {percent(group.rate)} of the {counted_rows(disparity, group.rows)}"
-    return f"{out_of(group.selected, group.rows)} {'people' if disparity.count else 'rows'} ({percent(group.rate)})"
+    unit = "people" if disparity.count else "rows"
+    return f"{out_of(group.selected, group.rows)} {unit} ({percent(group.rate)})"
 
 
 def _estimates(estimated: Estimated) -> Iterator[str]:

@@ -95,7 +95,10 @@ def _decisions(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
         f"Whether chance could explain the differences{limit}",
         ("Group", "Against", "z", *["Fisher p"] * is_exact, "Shortfall"),
         [
-            (*pair_names(c), *if_enough(c.too_few, decimal(c.z, 2), *[p_value(c.fisher_p)] * is_exact, count(c.shortfall)))
+            (
+                *pair_names(c),
+                *if_enough(c.too_few, decimal(c.z, 2), *[p_value(c.fisher_p)] * is_exact, count(c.shortfall)),
+            )
             for c in comparisons
         ],
         f"z is the difference in rates, in standard errors. {_FISHER if is_exact else _NO_FISHER} The "
@@ -131,12 +134,17 @@ def _has_exact_test(comparison: Disparity) -> bool:
 
 def _allowance(comparison: Disparity) -> str:
     kind = " Rates are weighted, and each count is that rate of the rows." * bool(comparison.weight)
-    kind += " Estimated groups have their weighted estimate, and sums of probabilities for counts." * bool(comparison.estimated)
-    return kind + {
-        "clusters": " Intervals allow for the clusters, and are undefined where those are too few.",
-        "people": " Intervals allow for people who have several rows.",
-        None: "",
-    }[comparison.allows_for]
+    kind += " Estimated groups have their weighted estimate, and sums of probabilities for counts." * bool(
+        comparison.estimated
+    )
+    return (
+        kind
+        + {
+            "clusters": " Intervals allow for the clusters, and are undefined where those are too few.",
+            "people": " Intervals allow for people who have several rows.",
+            None: "",
+        }[comparison.allows_for]
+    )
 
 
 def _rates(comparisons: Sequence[Disparity], *, screened: bool) -> Iterator[tuple[Cell, ...]]:
