@@ -28,7 +28,9 @@ def held_out_calibrations(seen: Part) -> tuple[Calibration, ...]:
     raw = None if seen.probability is None else log_odds(seen.probability)
     if (seen.outcome < 0).any():
         return (tabulate(seen.score, _extended(seen, _normal_scores(seen.score) if raw is None else raw)),)
-    smooth = tabulate(seen.score, fit_spline(seen.score, seen.outcome, seen.weight)[0])
+    # Where one outcome is rare the spline can separate, and be surer than so few rows allow.
+    surest = np.log(2 * len(seen))
+    smooth = tabulate(seen.score, fit_spline(seen.score, seen.outcome, seen.weight)[0].clip(-surest, surest))
     if raw is not None:
         smooth = _nearest_to_raw(smooth, seen.score, raw, seen)
     return smooth, calibrate_by_steps(seen.score, seen.outcome, seen.weight)
