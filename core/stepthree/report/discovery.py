@@ -78,7 +78,7 @@ def _columns(findings: Findings) -> Iterator[Request]:
             "Lets the two models be compared person by person, which needs far fewer rows, and lets the "
             "search try corrections of the contested score.",
         )
-    elif roles.cutoff is None and roles.decision is None:
+    elif roles.cutoff is None and roles.decided_by is None:
         yield Request(
             "The cutoff that was applied to the score, or the decision for each row",
             every_row,
