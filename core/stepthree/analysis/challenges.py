@@ -23,7 +23,9 @@ def list_challenges(findings: Findings) -> tuple[Challenge, ...]:
     answers = _Answers(findings, data, data.design, settings.roles)
     challenges = []
     for code, (asks, answer, request) in _CHALLENGES.items():
-        status, detail = answer(answers)
+        if (found := answer(answers)) is None:
+            continue
+        status, detail = found
         is_open = status == "cannot_be_checked" or (status == "raised" and code != "other_groups")
         challenges.append(
             Challenge(
@@ -199,8 +201,30 @@ class _Answers:
             )
         return "held", f"Of {counted(len(alternative.comparisons), 'other group')}, none loses significantly."
 
+    def weights(self) -> Answer | None:
+        """Listed only for a table that has, or seemed to have, counts or weights."""
+        if answers := denials(self.roles, "count", "weight"):
+            return "cannot_be_checked", f"The user answered that {listed(answers)}."
+        if (effective := self.design.effective_test_rows) is not None:
+            return (
+                "cannot_be_checked",
+                f"Every estimate, and the training, follows {quoted(self.roles.weight or '')}. The test rows "
+                f"tell as much as {effective:,.0f} of equal weight would. No row can show that the weights "
+                "are right.",
+            )
+        return ("held", "Each person who is counted is one row of the search.") if self.roles.count else None
 
-_CHALLENGES: dict[ChallengeCode, tuple[str, Callable[[_Answers], Answer], str | None]] = {
+    def estimated_groups(self) -> Answer | None:
+        if not self.roles.estimates_groups:
+            return None
+        return "cannot_be_checked", self._said("blunt_probabilities") or (
+            "Nobody's group is recorded. Each condition of the test takes the cautious one of two estimates, "
+            "and no model reads a name, an address or a probability. A change could still favor the "
+            "reference group among people with the same probabilities."
+        )
+
+
+_CHALLENGES: dict[ChallengeCode, tuple[str, Callable[[_Answers], Answer | None], str | None]] = {
     "pools": (
         "Did people compete only within a requisition, product or site?",
         _Answers.pools,
@@ -252,5 +276,16 @@ _CHALLENGES: dict[ChallengeCode, tuple[str, Callable[[_Answers], Answer], str | 
         "Does another group pay for the change?",
         _Answers.other_groups,
         "The contested decision and every protected attribute for each row.",
+    ),
+    "weights": (
+        "Do the rows stand for everyone who was decided on?",
+        _Answers.weights,
+        "The rule by which the rows were drawn, with the number of people in each stratum; or all the rows.",
+    ),
+    "estimated_groups": (
+        "Would it hold for the people who really are in the group?",
+        _Answers.estimated_groups,
+        "Any record of these people's own statement of their group, even for a sample, and any study of how "
+        "well the estimates agree with it.",
     ),
 }

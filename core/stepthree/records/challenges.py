@@ -15,6 +15,8 @@ ChallengeCode = Literal[
     "stand_in",
     "protected_features",
     "other_groups",
+    "weights",
+    "estimated_groups",
 ]
 Status = Literal["held", "raised", "does_not_apply", "cannot_be_checked"]
 """`held`: checked, and the result stands. `raised`: checked, and the rows bear the challenge out."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from stepthree.records.disparity import Disparity
-from stepthree.report.blocks import Block, Table
+from stepthree.report.blocks import Block, Cell, Table
 from stepthree.report.numbers import count, decimal, interval, out_of, percent
 from stepthree.report.sections.cells import if_enough, pair_names
 
 
 def the_estimates(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
     """`limit` names the row filters."""
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             *pair_names(c),
             *if_enough(
