@@ -65,7 +65,7 @@ _MARKERS: dict[Marker | None, str] = {
 
 def draw_chart(findings: Findings, key: ChartKey, kind: Literal["svg", "png"]) -> bytes:
     """`key` is one of `document.charts_of(findings)`."""
-    chart, height = describe(findings, key, sparse=True), _HEIGHTS[key]
+    chart, height = describe(findings, key, sparse=True), _HEIGHTS.get(key, 2.8)
     file = io.BytesIO()
     with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]):
         figure = Figure((_WIDTH, height))
