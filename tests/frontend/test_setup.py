@@ -22,22 +22,29 @@ _POST = """(pairs) => {
 }"""
 
 
-def test_no_setting_lacks_a_field_or_changes_on_its_way_through_the_page(tab, api):
+_WAYS = (("group",), ("protected_probability", "reference_probability"), ("surname", "zip"))
+
+
+@pytest.mark.parametrize("way", _WAYS)
+def test_no_setting_lacks_a_field_or_changes_on_its_way_through_the_page(tab, api, way):
     assert [setting.flag for setting in list_settings(EVERYTHING) if setting.is_default] == []
+    groups = {name: None for other in _WAYS if other != way for name in other}
+    roles = EVERYTHING.roles.model_copy(update=groups | {"protected": ("black",), "reference": ("white",)})
+    settings = EVERYTHING.model_copy(update={"roles": roles})
     lines = [
         "sex,e,essay,job,year,hired",
         *(f"{'FM'[n % 2]},{n},w,j{n % 3},{n % 4},{'X' * (n % 2)}" for n in range(40)),
     ]
     dataset = api.add_table(api.new_case(), "\n".join(lines).encode())
     tab.page.goto(f"/datasets/{dataset}/roles")
-    pairs = fields_of(Proposal(dataset_id=dataset, settings=EVERYTHING)).pairs
+    pairs = fields_of(Proposal(dataset_id=dataset, settings=settings)).pairs
     with tab.page.expect_navigation():
         tab.page.evaluate(_POST, [*pairs, ("do", "edit")])
     tab.at("Say what the columns mean")
     with tab.page.expect_request(lambda request: request.method == "POST") as sent:
         tab.press("Add another filter")
     # The review asks for the confirmation.
-    assert read_settings(Fields([*parse_qsl(sent.value.post_data), (KNOWN, "True")])) == EVERYTHING
+    assert read_settings(Fields([*parse_qsl(sent.value.post_data), (KNOWN, "True")])) == settings
 
 
 def declare_race(tab, api, path):

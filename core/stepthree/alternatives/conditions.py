@@ -1,5 +1,6 @@
 """The conditions that an alternative must meet, measured on one set of rows."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,25 +69,28 @@ class ConfirmingTest:
             # To second order, the cost of shrinking scores grows with the square of the share removed.
             by_chance = self._by_chance(cost, measure.advantage, 0.5, probabilities)
         # Estimated groups bracket each gap, and every term takes its cautious side. Known ones give one gap.
-        widest, widest_after = self._linear_gaps(output) or (theirs, gap)
-        fall, unreversed = theirs - gap, theirs * 2 - (widest - widest_after)
+        readings = [(theirs, gap), *self._linear_gaps(output)]
+        least, most = _ends(before for before, _ in readings)
+        least_fall, most_fall = _ends(before - after for before, after in readings)
         estimates: dict[CheckName, Estimate] = {
             "performance": measure.allowance - cost,
-            "disparity": fall - widest.times(by_chance),
-            "reversal": unreversed,
+            "disparity": least_fall - most.times(by_chance),
+            "reversal": least * 2 - most_fall,
         }
         if not self.criteria.spends_credit and (forecast := measure.forecast_cost(output)) is not None:
             estimates["no_credit"] = measure.allowance - forecast
-        whole = max(theirs.value, widest.value)
-        reduction = min(fall.value, unreversed.value) / whole if theirs.value > 0 else None
+        removed = min(least_fall.value, estimates["reversal"].value)
+        reduction = removed / most.value if least.value > 0 else None
         return Conditions(estimates, output, reduction, by_chance.value, probabilities)
 
-    def _linear_gaps(self, output: Output) -> tuple[Estimate, Estimate] | None:
+    def _linear_gaps(self, output: Output) -> Iterator[tuple[Estimate, Estimate]]:
         """The contested and the candidate's, where groups are estimated."""
         contrast, before, after = self.rows.linear_contrast, self.form.output.selection, output.selection
-        if contrast is None or before is None or after is None:
-            return None
-        return before.gap(contrast) * self.criteria.direction, after.gap(contrast) * self.criteria.direction
+        if contrast is not None and before is not None and after is not None:
+            yield (
+                before.gap(contrast) * self.criteria.direction,
+                after.gap(contrast) * self.criteria.direction,
+            )
 
     def _by_chance(
         self, cost: Estimate, advantage: Estimate, power: float, probabilities: Floats
@@ -138,3 +142,8 @@ class ConfirmingTest:
             return False
         behind = before.gap(contrast)
         return behind.value > 0 and self.is_clear(selection.gap(contrast) - behind)
+
+
+def _ends(estimates: Iterable[Estimate]) -> tuple[Estimate, Estimate]:
+    ordered = sorted(estimates, key=lambda estimate: estimate.value)
+    return ordered[0], ordered[-1]
