@@ -139,6 +139,15 @@ def test_rows_of_totals_are_left_out(tmp_path, totals):
     assert any("Left out as totals" in line for line in sample.summary.statement)
 
 
+@pytest.mark.parametrize(("year", "department"), [("Total", "A"), ("", "A"), ("2021", "All")])
+def test_totals_are_found_among_years(tmp_path, year, department):
+    cells = [(y, d, s) for y in (2021, 2022) for d in "AB" for s in ("Male", "Female")]
+    lines = [f"{year},{department},{sex},20,8" for sex in ("Male", "Female")]
+    lines += [f"{y},{d},{s},10,4" for y, d, s in cells]
+    table = read(tmp_path, "\n".join(["year,department,sex,applicants,admitted", *lines]))
+    assert measure_step_one(table, Roles(**WIDE)).disparity.protected.rows == 40
+
+
 def test_what_only_looks_like_a_total_stays(tmp_path):
     text = f"All other,Male,7,1\nAll other,Female,9,1\nTotal Rewards,Female,80,1\n{TABLE}".split("\n")
     table = read(tmp_path, "\n".join([text[3], *text[:3], *text[4:]]))

@@ -12,7 +12,6 @@ from stepthree.disparity.equal_scores import compare_equal_scores
 from stepthree.disparity.estimated import both_estimates
 from stepthree.disparity.pair import Pair
 from stepthree.disparity.pools import exposed_rows, list_pools, within_pools
-from stepthree.disparity.readings import ask_about_multipliers
 from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats, Ints
 from stepthree.records.disparity import Disparity, EqualScores, GroupRate, StepOne, WithinPools
 from stepthree.records.thresholds import LEAST_GROUP
@@ -184,9 +183,7 @@ class _Selections:
 
 
 def measure_disparity(sample: Sample) -> StepOne:
-    """Raises ValuesQuestionError where a column with no role may be a count or a weight that matters."""
     sample = sample.counted or sample
-    ask_about_multipliers(sample)
     families = list(_families(tuple(grouping.shown or grouping for grouping in sample.groupings)))
     outcomes = None
     if sample.outcome is not None:

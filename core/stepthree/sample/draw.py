@@ -25,6 +25,7 @@ from stepthree.sample.groups import Sides, describe_groups, find_sides
 from stepthree.sample.ledger import Census
 from stepthree.sample.levels import Levels, read_levels
 from stepthree.sample.missing import describe_codes
+from stepthree.sample.readings import ask_about_multipliers
 from stepthree.sample.rows import Sample
 from stepthree.sample.sources import Sources
 from stepthree.sample.spreading import spread
@@ -143,6 +144,7 @@ def draw_sample(
         count=among_kept(discretion.count),
         weight=among_kept(standing.weight),
     )
+    ask_about_multipliers(sample)
     if score is not None and outcome is not None and not modelling:
         refuse_backward_score(score.values, outcome.values, kept, "favorable", roles.lower_is_favorable)
     if modelling and outcome is not None:

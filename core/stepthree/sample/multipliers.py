@@ -30,6 +30,7 @@ _WEIGHT = re.compile(
 )
 _PLAIN_WEIGHT = re.compile("weights?|wts?|wgts?|wght|w")
 _MOST_STRATA = 12
+_ROWS_TRIED = 20_000
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def find_multipliers(sample: Sample) -> Iterator[Multiplier]:
         if profile.doubt or (sources.test and not sources.test.find(profile.name)):
             continue
         cells = _cells_filled(sample, profile) if roles.count is None else 0
-        if not (is_named or (profile.kind == "number" and (cells or profile.distinct <= _MOST_STRATA))):
+        is_by_stratum = profile.distinct <= _MOST_STRATA and (profile.minimum or 0) > 0
+        if not (is_named or (profile.kind == "number" and (cells or is_by_stratum))):
             continue
         values = sample.column(profile.name).numbers().to_numpy()
         if (values >= 0).mean() < 0.5 or (values < 0).mean() > 0.05 or np.isin(values, (0, 1)).all():
@@ -96,7 +98,9 @@ def _cells_filled(sample: Sample, count: ColumnProfile) -> float:
 
 def _follows_strata(sample: Sample, values: Floats) -> bool:
     """Whether the group and the decision or outcome settle it together, and neither does alone."""
-    answers = [answer for answer in (sample.selected, sample.outcome) if answer is not None]
+    some = slice(None, None, max(1, len(values) // _ROWS_TRIED))
+    answers = [answer[some] for answer in (sample.selected, sample.outcome) if answer is not None]
+    values, group = values[some], sample.groupings[0].codes[some]
     if not values.all() or len(np.unique(values)) > _MOST_STRATA or len(values) < 100:
         return False
 
@@ -104,5 +108,4 @@ def _follows_strata(sample: Sample, values: Floats) -> bool:
         frame = pl.DataFrame([*by, values], orient="col")
         return frame.n_unique() == frame.n_unique(frame.columns[:-1])
 
-    group = sample.groupings[0].codes
     return is_settled(group, *answers) and not is_settled(group) and not is_settled(*answers)

@@ -23,7 +23,7 @@ def find_totals(sources: Sources, roles: Roles, count: Floats, kept: Flags) -> F
 
 
 def _labels(sources: Sources, roles: Roles) -> list[pl.Series]:
-    """The columns that say whom a row counts. Other numbers, such as rates, may be totalled too."""
+    """The columns that say whom a row counts. Numbers that seldom repeat, such as rates, do not."""
     table, test = sources.table, sources.test
     counts = {table.find(name) for name in (roles.count, roles.selected_count, roles.weight) if name}
     named = {table.find(name) for name, _ in columns_with_roles(roles)}
@@ -31,7 +31,9 @@ def _labels(sources: Sources, roles: Roles) -> list[pl.Series]:
         fold(spell(sources.column(profile.name).cells)).fill_null("").alias(str(place))
         for place, profile in enumerate(table.preview.columns)
         if profile.name not in counts and (test is None or test.find(profile.name))
-        if profile.kind in ("category", "text", "date") or profile.name in named
+        if profile.kind in ("category", "text", "date")
+        or profile.name in named
+        or (profile.kind == "number" and profile.distinct <= table.rows / 2)
     ]
 
 
