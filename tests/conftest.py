@@ -45,10 +45,12 @@ def stepthree(monkeypatch, capsys):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In a parallel run, one process takes a whole file, or all the tests that share a database's server."""
+    """In a parallel run, one process takes a whole file, or the tests that share a database or a proxy."""
     for item in items:
         database = item.callspec.params.get("database") if hasattr(item, "callspec") else None
-        item.add_marker(pytest.mark.xdist_group(database or f"{item.path.parent.name}-{item.path.stem}"))
+        folder = item.path.parent.name
+        own = folder if folder == "gateway" else f"{folder}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(database or own))
 
 
 @pytest.hookimpl(wrapper=True)

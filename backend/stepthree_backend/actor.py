@@ -5,7 +5,7 @@ from datetime import datetime
 from uuid import UUID
 
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.schemas import View
+from stepthree_backend.schemas import Proof, View
 
 
 class UserView(View):
@@ -24,3 +24,5 @@ class Actor:
     user: UserView
     credential_id: UUID | None = None
     """The session or token that the request came with."""
+    proof: Proof = "password"
+    """What the user has shown in signing in."""

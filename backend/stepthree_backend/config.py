@@ -3,6 +3,7 @@
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
 from pydantic import Field, field_validator, model_validator
@@ -33,6 +34,10 @@ class Config(BaseSettings):
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     public_url: str | None = Field(None, pattern=r"^https?://[^/]+/?$")
 
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(None, repr=False)
+
     workers: int | None = Field(None, ge=0, le=1024)
     worker_niceness: int = Field(10, ge=0, le=19)
     max_upload_bytes: int = Field(MAX_BYTES, gt=0, le=MAX_BYTES)
@@ -60,12 +65,26 @@ class Config(BaseSettings):
             raise ValueError("give each allowed host as a plain name, with no scheme, port or wildcard")
         return [name for name in names if name]
 
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _encrypted(cls, issuer: str | None) -> str | None:
+        parts = urlsplit(issuer or "")
+        is_local = parts.scheme == "http" and _is_loopback(parts.hostname or "")
+        if issuer and not ((parts.scheme == "https" or is_local) and "/.well-known/" not in issuer):
+            raise ValueError("give the provider's issuer, which begins with https:// and has no /.well-known")
+        return issuer
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.allowed_hosts and not _is_loopback(self.host):
             raise ValueError(
                 f"Listening on {self.host} opens the server to other machines: say which names it answers "
                 "to, with --allow-host or STEPTHREE_ALLOWED_HOSTS"
+            )
+        if len({not each for each in (self.oidc_issuer, self.oidc_client_id, self.oidc_client_secret)}) > 1:
+            raise ValueError(
+                "Single sign-on needs all of STEPTHREE_OIDC_ISSUER, STEPTHREE_OIDC_CLIENT_ID and "
+                "STEPTHREE_OIDC_CLIENT_SECRET"
             )
         if self.stale_seconds < 3 * self.heartbeat_seconds:
             raise ValueError("STEPTHREE_STALE_SECONDS must be at least 3 times STEPTHREE_HEARTBEAT_SECONDS")

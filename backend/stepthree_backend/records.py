@@ -64,6 +64,17 @@ class DestroyedUpload(View):
     size: int
 
 
+class HoldRecord(View):
+    id: UUID
+    reason: str
+    placed_by: str
+    placed_at: datetime
+    release_reason: str | None
+    released_by: str | None
+    released_at: datetime | None
+    """Null while it is in force."""
+
+
 class DestructionRecord(View):
     """All that is left of a destroyed case."""
 
@@ -80,3 +91,8 @@ class DestructionRecord(View):
     log_length: int
     log_head: str
     """The hash of the log's last entry, against which a copy of the log can be checked."""
+    holds: tuple[HoldRecord, ...] | None = None
+    """Null in a record of release 0.1.0, as are the next two."""
+    damaged_entries: tuple[int, ...] | None = None
+    log_copied: bool | None = None
+    """Whether the log was downloaded, up to its last entry, by whoever destroyed the case."""

@@ -37,6 +37,7 @@ def doctor(
     """
     config = read_config(data=data)
     failures = _show("settings", lambda: _settings(config))
+    failures += _show("sign-on", lambda: _provider(config))
     if trial:
         failures += _show("trial", _trial)
     try:
@@ -76,6 +77,14 @@ def _settings(config: "Config") -> Lines:
     for name in sorted(os.environ):
         if name.startswith("STEPTHREE_") and name not in known:
             yield "note", f"{name} is no setting, and has no effect."
+
+
+def _provider(config: "Config") -> Lines:
+    from stepthree_backend.accounts.provider import RETURN_PATH, check_provider
+
+    if config.oidc_issuer:
+        check_provider(config)
+        yield "ok", f"The provider answers. It must allow the redirect URI {config.base_url}{RETURN_PATH}."
 
 
 def _trial() -> Lines:

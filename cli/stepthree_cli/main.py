@@ -13,13 +13,14 @@ from stepthree_cli.analyze import analyze
 from stepthree_cli.disparity import disparity
 from stepthree_cli.doctor import doctor
 from stepthree_cli.fit import fit
-from stepthree_cli.maintenance import backup, migrate, reset_password, restore
+from stepthree_cli.maintenance import accept_passwords, backup, migrate, reset_password, restore
 from stepthree_cli.preview import preview
 from stepthree_cli.report import report
 from stepthree_cli.score import score
 from stepthree_cli.serve import serve
 from stepthree_cli.simulate import simulate
 from stepthree_cli.verify import verify
+from stepthree_cli.verify_log import verify_log
 from stepthree_cli.worker import worker
 
 # A traceback with locals could print rows of a case.
@@ -27,7 +28,17 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for _command in (preview, disparity, analyze, fit, simulate, report, score, verify):
     app.command(rich_help_panel="Analysis")(_command)
-for _service_command in (serve, worker, doctor, backup, restore, migrate, reset_password):
+for _service_command in (
+    serve,
+    worker,
+    doctor,
+    backup,
+    restore,
+    migrate,
+    reset_password,
+    accept_passwords,
+    verify_log,
+):
     app.command(rich_help_panel="Service")(_service_command)
 
 

@@ -1,8 +1,10 @@
-"""`stepthree migrate`, `backup`, `restore` and `reset-password`."""
+"""`stepthree migrate`, `backup`, `restore`, `reset-password` and `accept-passwords`."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -68,6 +70,11 @@ def restore(
     from stepthree_backend.upkeep.copying import copy_deployment
 
     config = read_config(data=data)
+    if locked := _unreadable(folder):
+        raise InputError(
+            f"This user may not read {locked}. Give the backup to this user, or copy it in with tar as the "
+            "manual's page on deployment shows."
+        )
     if not (folder / DATABASE_FILE).is_file():
         raise InputError(
             f"{folder} is no backup: it has no {DATABASE_FILE}. Name a folder that `backup` made."
@@ -91,6 +98,9 @@ def reset_password(
     email: Annotated[str, typer.Argument(help="The account's email address.")],
     data: DataOption = None,
     port: Annotated[int | None, typer.Option(help="The server's, for the link.", show_default="8000")] = None,
+    lost_second_factor: Annotated[
+        bool, typer.Option("--lost-second-factor", help="Remove the account's second factor too.")
+    ] = False,
 ) -> None:
     """Print a one-use link that sets an account's password, for when no administrator can sign in.
 
@@ -100,7 +110,29 @@ def reset_password(
     from stepthree_backend.accounts.administration import issue_reset_link_as_operator
 
     with open_deployment(read_config(data=data, port=port)) as deployment:
-        typer.echo(issue_reset_link_as_operator(deployment, email).url)
+        typer.echo(issue_reset_link_as_operator(deployment, email, lost_second_factor=lost_second_factor).url)
+
+
+def accept_passwords(data: DataOption = None) -> None:
+    """Stop requiring single sign-on, for when its provider is out of reach. A second factor is then required.
+
+    Example:
+    stepthree accept-passwords --data cases
+    """
+    from stepthree_backend.accounts.rules import get_rule, set_rule
+
+    with open_deployment(read_config(data=data)) as deployment:
+        if get_rule(deployment).requires != "single_sign_on":
+            raise InputError("Single sign-on is not required, so passwords are accepted already.")
+        set_rule(deployment, "second_factor", None)
+    typer.echo(
+        "Passwords are accepted, with a second factor. An administrator can change that under Accounts."
+    )
+
+
+def _unreadable(folder: Path) -> Path | None:
+    paths = chain([folder], folder.rglob("*")) if os.access(folder, os.F_OK) else ()
+    return next((path for path in paths if not os.access(path, os.R_OK)), None)
 
 
 def _on_sqlite(config: "Config", folder: Path) -> "Config":

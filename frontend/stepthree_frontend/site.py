@@ -19,13 +19,31 @@ from stepthree_frontend.pages import (
     datasets,
     drafts,
     filing,
+    links,
     members,
+    second_factor,
     setup,
+    single_sign_on,
     users,
 )
 from stepthree_frontend.rendering import render, wants_json
 
-PAGES = (access, account, users, cases, members, custody, datasets, setup, analyses, filing, drafts)
+PAGES = (
+    access,
+    links,
+    second_factor,
+    single_sign_on,
+    account,
+    users,
+    cases,
+    members,
+    custody,
+    datasets,
+    setup,
+    analyses,
+    filing,
+    drafts,
+)
 
 
 class _Assets(StaticFiles):

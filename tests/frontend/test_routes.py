@@ -24,10 +24,23 @@ RULES = {
         "GET /problem": 303,
         "POST /login": 401,
         "POST /logout": 303,
-        "GET /invitations/{token}": 404,
-        "POST /invitations/{token}": 404,
-        "GET /reset/{token}": 404,
-        "POST /reset/{token}": 404,
+        "GET /login/code": 303,
+        "POST /login/code": 303,
+        "GET /login/enrolment": 303,
+        "POST /login/enrolment": 303,
+        "GET /open/{kind}": 200,
+        "POST /open/{kind}": 303,
+        "GET /invitations/{token}": 303,
+        "GET /invitation": 404,
+        "POST /invitation": 404,
+        "GET /reset/{token}": 303,
+        "GET /reset": 404,
+        "POST /reset": 404,
+        "POST /sso": 303,
+        "POST /sso/invitation": 404,
+        "POST /sso/reset": 404,
+        "GET /sso/leave": 303,
+        "GET /sso/return": 404,
     },
     "signed in": {
         "GET /": 200,
@@ -36,7 +49,17 @@ RULES = {
         "POST /drafts": 200,
         "POST /drafts/discard": 303,
         "GET /account": 200,
+        "POST /account/name": 303,
         "POST /account/password": 422,
+        "POST /account/second-factor/begin": 422,
+        "GET /account/second-factor": 409,
+        "POST /account/second-factor": 409,
+        "GET /account/second-factor/recovery-codes": 200,
+        "POST /account/second-factor/recovery-codes": 422,
+        "POST /account/second-factor/remove": 422,
+        "POST /account/single-sign-on": 303,
+        "POST /account/single-sign-on/remove": 303,
+        "GET /destructions/{case_id}/record.json": 404,
         "POST /account/tokens": 200,
         "POST /account/tokens/{token_id}/revoke": 404,
         "GET /destructions/{case_id}": 404,
@@ -45,13 +68,19 @@ RULES = {
         "GET /users": 200,
         "POST /users/invitations": 200,
         "POST /users/invitations/{invitation_id}/revoke": 404,
+        "POST /users/rule": 303,
+        "POST /users/ownerless/{ownerless_id}": 422,
         "POST /users/{user_id}": 303,
+        "GET /users/{user_id}/deactivate": 200,
+        "GET /users/{user_id}/remove-second-factor": 200,
+        "POST /users/{user_id}/remove-second-factor": 303,
         "POST /users/{user_id}/reset-link": 200,
     },
     "viewer": {
         f"GET {CASE}": 200,
         f"GET {CASE}/members": 200,
         f"GET {CASE}/log": 200,
+        f"GET {CASE}/log.jsonl": 200,
         f"GET {CASE}/log/{{number}}/file": 404,
         f"GET {CASE}/settings": 200,
         f"GET {CASE}/filing": 200,
@@ -82,11 +111,15 @@ RULES = {
     },
     "owner": {
         f"POST {CASE}/members/{{user_id}}": 303,
+        f"GET {CASE}/members/{{user_id}}/remove": 200,
         f"POST {CASE}/members/{{user_id}}/remove": 303,
         f"POST {CASE}/invitations": 200,
         f"POST {CASE}/invitations/{{invitation_id}}/revoke": 404,
-        f"POST {CASE}/hold": 303,
+        f"GET {CASE}/destroy": 200,
         f"POST {CASE}/destroy": 422,
+        f"POST {CASE}/holds": 303,
+        f"GET {CASE}/holds/{{hold_id}}/release": 404,
+        f"POST {CASE}/holds/{{hold_id}}/release": 404,
     },
 }
 """Who may use each route, and the status that they get from the form below."""
@@ -94,7 +127,7 @@ RULE_OF = {route: (rule, status) for rule, routes in RULES.items() for route, st
 ROLES = ("viewer", "editor", "owner")
 EVERYONE = ("anonymous", "outsider", "administrator", *ROLES)
 FORM = {"name": "Guarded", "name_again": "Another", "email": "nobody@example.com", "password": PASSWORD}
-FORM |= {"role": "viewer", "on_hold": "False"}
+FORM |= {"role": "viewer", "purpose": "A script", "requires": "password", "sign_on_password": PASSWORD}
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +145,7 @@ def send(api, server):
     ids = {"case_id": case, "dataset_id": table, "analysis_id": analysis, "name": "tables.xlsx", "number": 1}
     with httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False) as client:
         cookies = {"anonymous": ""} | {
-            who: client.post("/login", data={"email": email, "password": PASSWORD})
+            who: client.post("/login", data={"email": email, "password": PASSWORD}, headers={"Cookie": ""})
             .headers["set-cookie"]
             .split(";")[0]
             for who, email in emails.items()
@@ -120,15 +153,21 @@ def send(api, server):
 
         def send_as(who, route, **query):
             method, path = route.split()
-            own = ids | {key: uuid4() for key in ("token", "token_id", "invitation_id")}
-            own |= {"user_id": bystanders[path.endswith("/remove")]}
+            own = ids | {
+                key: uuid4() for key in ("token", "token_id", "invitation_id", "hold_id", "ownerless_id")
+            }
+            own |= {"user_id": bystanders[path.endswith("/remove")], "kind": "reset"}
             if path.endswith("/options"):
                 own["dataset_id"] = spare
             form = None if method == "GET" or path == "/users/{user_id}" else FORM
+            form = {"name": "Renamed"} if path == "/account/name" else form
             headers = {"Cookie": "" if path == "/logout" else cookies[who]}
             pair = {"first": analysis, "second": analysis, "place": "/"}
             response = client.request(
                 method, path.format(**own), data=form, params=pair | query, headers=headers
+            )
+            assert (
+                method == "GET" or "html" not in response.headers.get("content-type", "") or "filing" in path
             )
             while "note=" in (onward := response.headers.get("location", "")) or onward.endswith("/review"):
                 response = client.get(onward, headers=headers)
@@ -166,7 +205,7 @@ def test_each_role_gets_what_the_rule_says(send, route):
     for who in admitted:
         response = send(who, route)
         assert response.status_code == allowed, who
-        assert route == "POST /logout" or not response.headers.get("location", "").startswith("/login")
+        assert rule == "anyone" or not response.headers.get("location", "").startswith("/login")
         assert response.headers["content-security-policy"] == CONTENT_SECURITY_POLICY
 
 

@@ -115,7 +115,7 @@ class Server(Command):
         super().start()
         self.url = re.search(r"is at (http\S+),", self.output)[1]
         self.settings["port"] = int(self.url.rsplit(":", 1)[1])  # So a restart keeps its address.
-        link = re.search(r"http\S+/setup\?token=\S+", self.output)
+        link = re.search(r"http\S+/setup#token=\S+", self.output)
         self.setup_url = link and link[0]
         return self
 

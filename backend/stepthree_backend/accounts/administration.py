@@ -1,5 +1,6 @@
 """What administrators do. Whatever changes a member's way in is logged in each of that member's cases."""
 
+from functools import partial
 from uuid import UUID
 
 from sqlalchemy import delete, or_, select, update
@@ -7,7 +8,10 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError
 from stepthree_backend.accounts.links import issue_link
-from stepthree_backend.accounts.schemas import IssuedLink, UserChange
+from stepthree_backend.accounts.profile import account_view, get_account
+from stepthree_backend.accounts.rules import has_second_factor, set_rule
+from stepthree_backend.accounts.schemas import AccountView, IssuedLink, RuleChange, RuleView, UserChange
+from stepthree_backend.accounts.second_factor import remove_second_factor
 from stepthree_backend.actor import Actor, UserView
 from stepthree_backend.audit.chain import log_in_cases_of
 from stepthree_backend.config import Config
@@ -22,13 +26,20 @@ def require_admin(actor: Actor) -> None:
         raise ForbiddenError("Only an administrator can do this.")
 
 
-def list_users(actor: Actor, paging: Paging = FIRST_PAGE) -> Page[UserView]:
+def list_users(actor: Actor, paging: Paging = FIRST_PAGE) -> Page[AccountView]:
     require_admin(actor)
     with actor.deployment.transaction() as db:
-        return page_of(db, select(User).order_by(User.email), paging, UserView.model_validate)
+        view = partial(account_view, db, actor.deployment.config)
+        return page_of(db, select(User).order_by(User.email), paging, view)
 
 
-def change_user(actor: Actor, user_id: UUID, change: UserChange) -> UserView:
+def get_user(actor: Actor, user_id: UUID) -> AccountView:
+    require_admin(actor)
+    with actor.deployment.transaction() as db:
+        return account_view(db, actor.deployment.config, _find(db, user_id))
+
+
+def change_user(actor: Actor, user_id: UUID, change: UserChange) -> AccountView:
     require_admin(actor)
     with actor.deployment.transaction() as db:
         # Locking the administrators stops two of them from demoting each other at once.
@@ -49,7 +60,20 @@ def change_user(actor: Actor, user_id: UUID, change: UserChange) -> UserView:
         if not user.is_active:
             db.execute(delete(Credential).where(Credential.user_id == user.id))
             db.execute(delete(Link).where(or_(Link.created_by == user.id, Link.email == user.email)))
-        return UserView.model_validate(user)
+        return account_view(db, actor.deployment.config, user)
+
+
+def change_rule(actor: Actor, change: RuleChange) -> RuleView:
+    require_admin(actor)
+    if change.requires == "single_sign_on" and not get_account(actor).has_single_sign_on:
+        raise ConflictError("That would lock you out. Link your own account to single sign-on first.")
+    return set_rule(actor.deployment, change.requires, actor.user.email)
+
+
+def remove_second_factor_of(actor: Actor, user_id: UUID) -> None:
+    require_admin(actor)
+    with actor.deployment.transaction() as db:
+        _remove_second_factor(db, _find(db, user_id), actor.user)
 
 
 def issue_reset_link(actor: Actor, user_id: UUID) -> IssuedLink:
@@ -58,13 +82,23 @@ def issue_reset_link(actor: Actor, user_id: UUID) -> IssuedLink:
         return _reset_link(db, actor.deployment.config, _find(db, user_id), actor.user)
 
 
-def issue_reset_link_as_operator(deployment: Deployment, email: str) -> IssuedLink:
+def issue_reset_link_as_operator(
+    deployment: Deployment, email: str, *, lost_second_factor: bool = False
+) -> IssuedLink:
     """For whoever runs the server, when no administrator can sign in."""
     with deployment.transaction() as db:
         user = db.scalar(select(User).where(User.email == email.strip().lower(), User.is_active))
         if user is None:
             raise InputError(f"No active account has the address {email}. Check it, and the data folder.")
+        if lost_second_factor:
+            _remove_second_factor(db, user, None)
         return _reset_link(db, deployment.config, user, None)
+
+
+def _remove_second_factor(db: Session, user: User, by: UserView | None) -> None:
+    if has_second_factor(db, user.id):
+        log_in_cases_of(db, UserView.model_validate(user), by, "account.second_factor_removed")
+        remove_second_factor(db, user.id)
 
 
 def _reset_link(db: Session, config: Config, user: User, by: UserView | None) -> IssuedLink:

@@ -13,6 +13,7 @@ from stepthree.records.errors import InputError
 from stepthree_backend.accounts.administration import require_admin
 from stepthree_backend.accounts.links import find_link, issue_link, spend_link
 from stepthree_backend.accounts.passwords import check_password, hash_password
+from stepthree_backend.accounts.rules import check_passwords_are_accepted
 from stepthree_backend.accounts.schemas import (
     MIN_PASSWORD,
     Acceptance,
@@ -87,31 +88,35 @@ def read_invitation(deployment: Deployment, token: str) -> InvitationOffer:
 
 
 def accept_invitation(
-    deployment: Deployment, acceptance: Acceptance, address: str, signed_in: Actor | None = None
+    deployment: Deployment, acceptance: Acceptance, address: str | None, signed_in: Actor | None = None
 ) -> Actor:
     """An existing account needs its password, unless it is the one that is signed in."""
     offer = read_invitation(deployment, acceptance.token)
-    newcomer = None
     if signed_in and signed_in.user.email == offer.email:
-        user = signed_in.user
-    elif offer.has_account:
+        with deployment.transaction() as db:
+            admit(db, find_link(db, "invitation", acceptance.token), signed_in.user)
+        return signed_in
+    check_passwords_are_accepted(deployment)
+    user: UserView | User
+    if offer.has_account:
         user = check_password(deployment, offer.email, acceptance.password, address)
     elif acceptance.name is None or len(acceptance.password) < MIN_PASSWORD:
         raise InputError(f"A new account needs a name, and a password of at least {MIN_PASSWORD} characters.")
     else:
-        newcomer = User(
-            email=offer.email, name=acceptance.name, password_hash=hash_password(acceptance.password)
-        )
-
+        user = User(email=offer.email, name=acceptance.name, password_hash=hash_password(acceptance.password))
     with deployment.transaction() as db:
-        case = lock_case(db, offer.case_id) if offer.case_id else None
-        spend_link(db, find_link(db, "invitation", acceptance.token))
-        if newcomer:
-            user = _register(db, newcomer)
-        if case:
-            db.add(Member(case_id=case.id, user_id=user.id, role=offer.role))
-            log(db, case, user, "member.joined", email=user.email, role=offer.role)
-    return Actor(deployment, user)
+        return Actor(deployment, admit(db, find_link(db, "invitation", acceptance.token), user))
+
+
+def admit(db: Session, link: Link, invited: UserView | User) -> UserView:
+    """Use the invitation, for an account that exists or for a new one."""
+    case = lock_case(db, link.case_id) if link.case_id else None
+    spend_link(db, link)
+    user = _register(db, invited) if isinstance(invited, User) else invited
+    if case and not db.get(Member, (case.id, user.id)):  # A handover may have made them one meanwhile.
+        db.add(Member(case_id=case.id, user_id=user.id, role=link.role))
+        log(db, case, user, "member.joined", email=user.email, role=link.role)
+    return user
 
 
 def _register(db: Session, user: User) -> UserView:

@@ -14,7 +14,6 @@ from stepthree_backend.database import utc_now
 from stepthree_backend.errors import NotFoundError
 from stepthree_backend.models.accounts import Link, LinkKind
 
-PAGES = {"setup": "/setup?token=", "invitation": "/invitations/", "reset": "/reset/"}
 REMEDIES = {
     "setup": "Sign in or, if there is no account yet, restart the server and open the link that it prints.",
     "invitation": "Ask whoever invited you for a new one.",
@@ -28,7 +27,14 @@ def issue_link(db: Session, config: Config, kind: LinkKind, **fields: Any) -> Is
     link = Link(kind=kind, secret_hash=digest(token), expires_at=expiry, **fields)
     db.add(link)
     db.flush()
-    return IssuedLink(id=link.id, url=config.base_url + PAGES[kind] + token, token=token, expires_at=expiry)
+    return IssuedLink(
+        id=link.id, url=config.base_url + link_path(kind, token), token=token, expires_at=expiry
+    )
+
+
+def link_path(kind: LinkKind, token: str) -> str:
+    """A browser does not send what follows the #, so the secret is in no proxy's log and in no Referer."""
+    return f"/open/{kind}#token={token}"
 
 
 def find_link(db: Session, kind: LinkKind, token: str) -> Link:

@@ -33,18 +33,31 @@ def hash_password(password: str) -> str:
         return _hasher.hash(password)
 
 
-def check_password(deployment: Deployment, email: str, password: str, address: str) -> UserView:
+def check_password(deployment: Deployment, email: str, password: str, address: str | None) -> UserView:
     """The answer, and the time it takes, do not tell whether the account exists."""
+    count_attempt(deployment, email, address)
+    with deployment.transaction() as db:
+        user = db.scalar(select(User).where(User.email == email, User.is_active))
+    stored = user.password_hash if user else None
+    if stored is None:
+        hash_password(password)
+    if stored is None or not _matches(stored, password):
+        raise NotSignedInError("The email address or the password is wrong.")
+    with deployment.transaction() as db:
+        forget_attempts(db, email)
+    return UserView.model_validate(user)
+
+
+def count_attempt(deployment: Deployment, account: str, address: str | None) -> None:
+    """Raises ThrottledError after too many. An address that is not known has no limit of its own."""
     # The attempt is committed before it is counted, so that parallel guesses count one another.
-    attempt = SignInAttempt(email_hash=digest(email), address=address)
+    attempt = SignInAttempt(email_hash=digest(account), address=address or "")
     with deployment.transaction() as db:
         db.execute(delete(SignInAttempt).where(SignInAttempt.at < utc_now() - WINDOW))
         db.add(attempt)
     with deployment.transaction() as db:
-        user = db.scalar(select(User).where(User.email == email, User.is_active))
-        throttled = (
-            _attempts(db, SignInAttempt.email_hash == attempt.email_hash) > TRIES_PER_ACCOUNT
-            or _attempts(db, SignInAttempt.address == address) > TRIES_PER_ADDRESS
+        throttled = _attempts(db, SignInAttempt.email_hash == attempt.email_hash) > TRIES_PER_ACCOUNT or (
+            address is not None and _attempts(db, SignInAttempt.address == address) > TRIES_PER_ADDRESS
         )
         if throttled:
             db.execute(delete(SignInAttempt).where(SignInAttempt.id == attempt.id))
@@ -52,17 +65,9 @@ def check_password(deployment: Deployment, email: str, password: str, address: s
         minutes = WINDOW.seconds // 60
         raise ThrottledError(f"Too many failed attempts to sign in. Wait {minutes} minutes, then try again.")
 
-    if user is None or user.password_hash is None:
-        hash_password(password)
-    if user is None or user.password_hash is None or not _matches(user.password_hash, password):
-        raise NotSignedInError("The email address or the password is wrong.")
-    with deployment.transaction() as db:
-        forget_attempts(db, email)
-    return UserView.model_validate(user)
 
-
-def forget_attempts(db: Session, email: str) -> None:
-    db.execute(delete(SignInAttempt).where(SignInAttempt.email_hash == digest(email)))
+def forget_attempts(db: Session, account: str) -> None:
+    db.execute(delete(SignInAttempt).where(SignInAttempt.email_hash == digest(account)))
 
 
 def _attempts(db: Session, whose: ColumnElement[bool]) -> int:

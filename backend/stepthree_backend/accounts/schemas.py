@@ -4,7 +4,9 @@ from uuid import UUID
 
 from pydantic import Field, StringConstraints
 
-from stepthree_backend.schemas import Body, Email, Name, Role, View
+from stepthree_backend.actor import UserView
+from stepthree_backend.cases.schemas import MemberView
+from stepthree_backend.schemas import Body, Email, Name, Paragraphs, Proof, Role, View
 
 MIN_PASSWORD = 12
 Secret = Annotated[str, StringConstraints(max_length=1024), Field(repr=False)]
@@ -19,19 +21,82 @@ class Setup(Body):
     password: NewPassword
 
 
-class SignIn(Body):
+class _WithCode(Body):
+    code: str | None = Field(None, max_length=1024, repr=False)
+    """From the authenticator app, or a recovery code. Needed where the account has a second factor."""
+
+
+class SignIn(_WithCode):
     email: Email
     password: Secret
 
 
-class PasswordChange(Body):
+class CurrentPassword(Body):
     current_password: Secret
+
+
+class PasswordChange(CurrentPassword):
     password: NewPassword
 
 
-class PasswordReset(Body):
+class PasswordReset(_WithCode):
     token: Secret
     password: NewPassword
+
+
+class AccountView(UserView):
+    has_password: bool
+    has_second_factor: bool
+    recovery_codes_left: int
+    has_single_sign_on: bool
+
+
+class NameChange(Body):
+    name: Name
+
+
+class Enrolment(View):
+    key: str = Field(repr=False)
+    """In base 32, for six digits every 30 seconds."""
+    uri: str = Field(repr=False)
+    """The same, as authenticator apps read it from a QR code."""
+
+
+class Code(Body):
+    code: Secret
+
+
+class RecoveryCodes(View):
+    codes: list[str] = Field(repr=False)
+    """Shown only this once. Each stands in for a code once."""
+
+
+class RuleChange(Body):
+    requires: Proof
+    """With `second_factor`, single sign-on is accepted too. With `single_sign_on`, no password is."""
+
+
+class RuleView(View):
+    requires: Proof
+    set_by: str | None
+    set_at: datetime | None
+    has_single_sign_on: bool
+    """Whether the server has a provider."""
+
+
+class OwnerlessCase(View):
+    """All that an administrator learns of it. Its name is not among that."""
+
+    id: UUID
+    created_at: datetime
+    members: list[MemberView]
+    open_to_outsiders: bool
+    """Whether the new owner may be someone who is no member, which is so where it has no active editor."""
+
+
+class Handover(Body):
+    user_id: UUID
+    reason: Paragraphs = ""
 
 
 class UserChange(Body):
@@ -96,7 +161,7 @@ class InvitationOffer(View):
     has_account: bool
 
 
-class Acceptance(Body):
+class Acceptance(_WithCode):
     token: Secret
     password: Secret
     """The account's own where the invited address has one; otherwise a new one."""

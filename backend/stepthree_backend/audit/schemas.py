@@ -23,6 +23,10 @@ class Event(View):
 
 
 class EntryView(Event):
+    at: datetime | None  # type: ignore[assignment]
+    """Null for an entry that is missing or cannot be read, whose `action` is `unreadable`."""
+    damaged: bool
+    """Whether it is missing, or is not what the chain of hashes vouches for."""
     text: str
     """The fields above, as they were written."""
     hash: str
@@ -40,3 +44,5 @@ class LogCheck(View):
     """The last entry's hash. A copy kept elsewhere shows later that the log was not rewritten up to here."""
     broken_at: int | None
     """The first entry that is altered or missing."""
+    damaged: list[int]
+    """Every entry that is."""

@@ -1,4 +1,4 @@
-"""Keeping a case under a hold, or destroying it."""
+"""Destroying a case, and the record that is left of it."""
 
 from contextlib import suppress
 from uuid import UUID
@@ -8,9 +8,11 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.errors import InputError
 from stepthree_backend.actor import Actor
-from stepthree_backend.audit.chain import log
+from stepthree_backend.audit.chain import check_chain
 from stepthree_backend.cases.access import open_case
-from stepthree_backend.cases.schemas import CaseView, DestructionOrder, Hold
+from stepthree_backend.cases.holds import holds_of
+from stepthree_backend.cases.log import has_whole_copy
+from stepthree_backend.cases.schemas import CaseView, DestructionOrder
 from stepthree_backend.cases.service import case_view
 from stepthree_backend.database import empty_write_ahead_log, utc_now
 from stepthree_backend.deployment import Deployment
@@ -20,27 +22,26 @@ from stepthree_backend.models.cases import Case, Destruction, Member
 from stepthree_backend.models.datasets import Dataset
 from stepthree_backend.models.files import StoredFile
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
-from stepthree_backend.records import DestroyedUpload, DestructionRecord
+from stepthree_backend.records import DestroyedUpload, DestructionRecord, HoldRecord
 
 
-def set_hold(actor: Actor, case_id: UUID, hold: Hold) -> CaseView:
+def get_destroyable(actor: Actor, case_id: UUID) -> CaseView:
     with actor.deployment.transaction() as db:
-        case = open_case(db, actor, case_id, "owner", lock=True)
-        if hold.on_hold != case.on_hold:
-            case.on_hold = hold.on_hold
-            log(db, case, actor.user, "hold.placed" if hold.on_hold else "hold.lifted", reason=hold.reason)
-        return case_view(case, "owner")
+        return case_view(_off_hold(open_case(db, actor, case_id, "owner")), "owner")
 
 
 def destroy_case(actor: Actor, case_id: UUID, order: DestructionOrder) -> DestructionRecord:
     """Delete every row and file of the case. Work in progress stops, and can store nothing more."""
     with actor.deployment.transaction() as db:
-        case = open_case(db, actor, case_id, "owner", lock=True)
-        if case.on_hold:
-            raise ConflictError("This case is on hold, so it cannot be destroyed. Lift the hold first.")
+        case = _off_hold(open_case(db, actor, case_id, "owner", lock=True))
         if order.name != case.name:
             raise InputError("That is not the case's name. To destroy the case, type its name exactly.")
         record = _describe(db, actor, case, order)
+        if order.require_copy and not record.log_copied:
+            raise ConflictError(
+                "You have no copy of the log up to its last entry, and only such a copy will match the "
+                "record. Download it now."
+            )
         owners = db.scalars(select(Member.user_id).where(Member.case_id == case_id, Member.role == "owner"))
         db.add_all(
             Destruction(case_id=case_id, user_id=owner, destroyed_at=record.destroyed_at, record=record)
@@ -89,6 +90,12 @@ def get_destruction(actor: Actor, case_id: UUID) -> DestructionRecord:
         return destruction.record
 
 
+def _off_hold(case: Case) -> Case:
+    if case.on_hold:
+        raise ConflictError("This case is on hold, so it cannot be destroyed. Lift each hold first.")
+    return case
+
+
 def _describe(db: Session, actor: Actor, case: Case, order: DestructionOrder) -> DestructionRecord:
     uploads = db.scalars(select(Dataset).where(Dataset.case_id == case.id).order_by(Dataset.created_at)).all()
     sizes = db.scalars(select(StoredFile.size).where(StoredFile.case_id == case.id)).all()
@@ -104,4 +111,7 @@ def _describe(db: Session, actor: Actor, case: Case, order: DestructionOrder) ->
         size=sum(sizes),
         log_length=case.log_length,
         log_head=case.log_head,
+        holds=tuple(map(HoldRecord.model_validate, db.scalars(holds_of(case.id)))),
+        damaged_entries=tuple(check_chain(db, case).damaged),
+        log_copied=has_whole_copy(db, actor, case),
     )

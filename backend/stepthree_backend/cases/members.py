@@ -19,7 +19,7 @@ def list_members(actor: Actor, case_id: UUID, paging: Paging = FIRST_PAGE) -> Pa
     query = select(Member, User).join(User).where(Member.case_id == case_id).order_by(User.email)
     with actor.deployment.transaction() as db:
         role_in(db, actor, case_id)
-        return page_of(db, query, paging, lambda row: _view(*row))
+        return page_of(db, query, paging, lambda row: member_view(*row))
 
 
 def change_role(actor: Actor, case_id: UUID, user_id: UUID, change: RoleChange) -> MemberView:
@@ -30,7 +30,13 @@ def change_role(actor: Actor, case_id: UUID, user_id: UUID, change: RoleChange) 
             _give_up_ownership(db, member)
             log(db, case, actor.user, "member.changed", email=user.email, role=change.role, was=member.role)
             member.role = change.role
-        return _view(member, user)
+        return member_view(member, user)
+
+
+def get_removable(actor: Actor, case_id: UUID, user_id: UUID) -> MemberView:
+    with actor.deployment.transaction() as db:
+        role_in(db, actor, case_id, "viewer" if user_id == actor.user.id else "owner")
+        return member_view(*_find(db, case_id, user_id))
 
 
 def remove_member(actor: Actor, case_id: UUID, user_id: UUID) -> None:
@@ -60,7 +66,7 @@ def _find(db: Session, case_id: UUID, user_id: UUID) -> tuple[Member, User]:
     return member, db.get_one(User, user_id)
 
 
-def _view(member: Member, user: User) -> MemberView:
+def member_view(member: Member, user: User) -> MemberView:
     return MemberView(
         user_id=user.id, email=user.email, name=user.name, is_active=user.is_active, role=member.role
     )

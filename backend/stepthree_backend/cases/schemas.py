@@ -40,13 +40,17 @@ class RoleChange(Body):
     role: Role
 
 
-class Hold(Body):
+class Reason(Body):
+    reason: Paragraphs = ""
+
+
+class Hold(Reason):
     on_hold: bool
     """A case on hold cannot be destroyed. Work on it goes on."""
-    reason: Paragraphs = ""
 
 
-class DestructionOrder(Body):
+class DestructionOrder(Reason):
     name: Name
     """The case's name, typed again."""
-    reason: Paragraphs = ""
+    require_copy: bool = False
+    """Refuse unless the last thing done in the case was your own download of its log."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from stepthree_backend.audit.chain import check_chain
+from stepthree_backend.audit.checking import name_entries
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.files.store import sha256_of
 from stepthree_backend.models.cases import Case
@@ -38,7 +39,7 @@ def check_logs(deployment: Deployment) -> tuple[int, list[str]]:
     with deployment.transaction() as db:
         checks = {case.id: check_chain(db, case) for case in db.scalars(select(Case)).all()}
     return len(checks), [
-        f"The log of case {case_id} is altered or cut short at entry {check.broken_at}."
+        f"The log of case {case_id} is altered or cut short at {name_entries(check.damaged)}."
         for case_id, check in checks.items()
         if not check.intact
     ]

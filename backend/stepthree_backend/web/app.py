@@ -11,7 +11,17 @@ from stepthree_backend.config import LOOPBACK_NAMES
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.workers import count_workers
 from stepthree_backend.schemas import View
-from stepthree_backend.web.api import accounts, analyses, audit, cases, datasets, jobs, reports
+from stepthree_backend.web.api import (
+    accounts,
+    analyses,
+    audit,
+    cases,
+    custody,
+    datasets,
+    jobs,
+    reports,
+    sign_in,
+)
 from stepthree_backend.web.errors import handle_errors
 from stepthree_backend.web.guard import Guard
 from stepthree_backend.web.routing import PROBLEMS
@@ -39,7 +49,7 @@ def create_app(deployment: Deployment) -> FastAPI:
     app.add_middleware(Guard)
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False)
 
-    for domain in (accounts, cases, datasets, analyses, reports, audit, jobs):
+    for domain in (sign_in, accounts, cases, custody, datasets, analyses, reports, audit, jobs):
         app.include_router(domain.router, prefix="/api/v1", responses=PROBLEMS)
 
     @app.get("/healthz", tags=["service"], responses={503: PROBLEMS[503]})

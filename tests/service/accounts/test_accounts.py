@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from fastapi import Response
+from fastapi import Request, Response
 from sqlalchemy import update
 
 from stepthree_backend.accounts.credentials import authenticate, close_session, open_session
@@ -91,7 +91,7 @@ def test_a_token_works_until_it_is_revoked_or_expires(api, guest, stored):
 
 def test_a_session_expires_or_ends_and_is_no_token(api, guest, stored):
     actor, response = authenticate(stored, "token", guest.token), Response()
-    begin_session(response, actor)
+    begin_session(Request({"type": "http", "headers": []}), response, actor)
     cookie, *attributes = response.headers["set-cookie"].split("; ")
     assert {"HttpOnly", "SameSite=lax", "Max-Age=43200"} <= set(attributes)
     session = cookie.removeprefix(f"{SESSION_COOKIE}=")
@@ -121,7 +121,7 @@ def test_changing_a_password_needs_the_old_one_and_ends_other_sign_ins(api, gues
 def test_a_reset_works_once_revokes_tokens_and_is_logged_in_the_users_cases(api, guest):
     case, user = guest.new_case(), guest.read("/me")
     superseded, link = (ok(api.post(f"/users/{user['id']}/reset-link")) for _ in range(2))
-    assert link["url"] == f"{api.url}/reset/{link['token']}"
+    assert link["url"] == f"{api.url}/open/reset#token={link['token']}"
     restored = api.enter("reset-password", token=link["token"], password=NEW_PASSWORD)
     for dead in (superseded, link):
         assert (
@@ -179,3 +179,41 @@ def test_an_invitation_dies_when_revoked_or_expired_or_when_its_sender_is_remove
     assert [accept(api, link).status_code for link in (revoked, expired, orphaned)] == [404] * 3
     assert api.all(f"/cases/{case}/invitations") == []
     assert partner.get(f"/cases/{case}").status_code == 404
+
+
+def test_a_user_corrects_their_own_name_and_their_cases_log_it(guest):
+    case = guest.new_case()
+    assert guest.patch("/me", json={"name": " "}).status_code == 422
+    assert (
+        ok(guest.patch("/me", json={"name": "Zoë"}))["name"] == guest.all(f"/cases/{case}/members")[0]["name"]
+    )
+    assert guest.all(f"/cases/{case}/log")[-1]["details"].items() >= {"name": "Zoë", "was": "Guest"}.items()
+
+
+def test_the_cases_of_a_deactivated_owner_are_handed_over_in_their_members_sight(api, guest):
+    staffed, alone, shared = (guest.new_case("A secret name") for _ in range(3))
+    editor = guest.invite(staffed, "editor")
+    guest.invite(shared, "owner")
+    admin, leaver, heir = (client.read("/me") for client in (api, guest, editor))
+
+    def hand_over(case, user):
+        return api.post(f"/ownerless-cases/{case}/owner", json={"user_id": user["id"], "reason": "Left."})
+
+    assert hand_over(alone, admin).status_code == 404
+    ok(api.patch(f"/users/{leaver['id']}", json={"is_active": False}))
+    listed = api.all("/ownerless-cases")
+    assert {case["id"] for case in listed} & {staffed, alone, shared} == {staffed, alone}
+    assert "A secret name" not in str(listed)
+    attempts = ((staffed, admin), (staffed, leaver), (staffed, heir), (staffed, heir), (alone, heir))
+    assert [hand_over(*attempt).status_code for attempt in attempts] == [422, 422, 204, 404, 204]
+
+    assert [editor.read(f"/cases/{case}")["role"] for case in (staffed, alone)] == ["owner"] * 2
+    entry = editor.all(f"/cases/{staffed}/log")[-1]
+    assert (entry["action"], entry["actor"]) == ("case.handed_over", admin["email"])
+    assert entry["details"] == {
+        "email": heir["email"],
+        "was": "editor",
+        "former_owners": leaver["email"],
+        "reason": "Left.",
+    }
+    assert api.get(f"/cases/{staffed}").status_code == 404

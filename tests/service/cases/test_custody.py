@@ -53,6 +53,7 @@ def test_the_log_records_each_deed_in_a_chain_that_anyone_can_recompute(api):
         "length": 10,
         "head": head,
         "broken_at": None,
+        "damaged": [],
     }
 
 
@@ -71,10 +72,9 @@ def test_the_database_refuses_to_change_the_log(api, stored, statement):
 
 
 @pytest.mark.parametrize(
-    ("tampering", "number", "broken_at"),
-    [("edit", 2, 2), ("rehash", 2, 3), ("rehash", 4, 4), ("delete", 2, 2), ("delete", 4, 4)],
+    ("tampering", "number"), [("edit", 2), ("rehash", 2), ("rehash", 4), ("delete", 2), ("delete", 4)]
 )
-def test_tampering_behind_the_triggers_is_found(api, stored, tampering, number, broken_at):
+def test_tampering_behind_the_triggers_is_found(api, stored, tampering, number):
     case = UUID(api.new_case())
     for name in "abc":
         ok(api.patch(f"/cases/{case}", json={"name": name}))
@@ -91,7 +91,35 @@ def test_tampering_behind_the_triggers_is_found(api, stored, tampering, number, 
             db.execute(delete(LogEntry).where(LogEntry.case_id == case, LogEntry.number == number))
         check = check_chain(db, db.get_one(Case, case))
         db.rollback()
-    assert (check.intact, check.broken_at) == (False, broken_at)
+    assert (check.intact, check.broken_at, check.damaged) == (False, number, [number])
+
+
+def test_each_hold_has_its_own_author_reason_and_release(api):
+    case = api.new_case()
+    partner, holds = api.invite(case, "owner"), f"/cases/{case}/holds"
+    first, again = (ok(api.post(holds, json={"reason": "The suit."})) for _ in range(2))
+    ok(partner.put(f"/cases/{case}/hold", json={"on_hold": True, "reason": "The subpoena."}))
+    emails = [client.read("/me")["email"] for client in (api, partner)]
+    listed = api.all(holds)
+    assert [(hold["placed_by"], hold["reason"]) for hold in listed] == list(
+        zip(emails, ("The suit.", "The subpoena."), strict=True)
+    )
+    assert first == again == listed[0]
+
+    assert api.put(f"/cases/{case}/hold", json={"on_hold": False}).status_code == 409
+    assert api.post(f"/cases/{api.new_case()}/holds/{first['id']}/release", json={}).status_code == 404
+    releases = [partner.post(f"{holds}/{first['id']}/release", json={"reason": "Settled."}) for _ in range(2)]
+    assert [release.status_code for release in releases] == [200, 409]
+    assert api.post(f"/cases/{case}/destroy", json={"name": "A case"}).status_code == 409
+    ok(api.post(f"{holds}/{listed[1]['id']}/release", json={}))
+    assert [entry["action"] for entry in api.all(f"/cases/{case}/log")][-4:] == ["hold.placed"] * 2 + [
+        "hold.lifted"
+    ] * 2
+    record = ok(api.post(f"/cases/{case}/destroy", json={"name": "A case"}))
+    assert [(hold["released_by"], hold["release_reason"]) for hold in record["holds"]] == [
+        (emails[1], "Settled."),
+        (emails[0], ""),
+    ]
 
 
 def test_destruction_needs_the_name_and_no_hold_and_leaves_only_a_record(server, api, stored):

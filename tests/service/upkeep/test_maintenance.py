@@ -101,9 +101,9 @@ def test_doctor_passes_a_sound_deployment(server, api, finished):
 def test_whoever_runs_the_server_can_reset_a_password(server, api):
     email = api.invite().read("/me")["email"]
     link = run("reset-password", email, "--data", server.data, **server.settings).stdout.strip()
-    assert link.startswith(f"{server.url}/reset/")
+    assert link.startswith(f"{server.url}/open/reset#token=")
     assert (
-        api.enter("reset-password", token=link.rsplit("/")[-1], password=PASSWORD).read("/me")["email"]
+        api.enter("reset-password", token=link.rsplit("=")[-1], password=PASSWORD).read("/me")["email"]
         == email
     )
 
@@ -146,6 +146,9 @@ def test_the_first_releases_rows_migrate_on_either_database(database, tmp_path):
         for name, mark in (("analyses", "method"), ("datasets", "reader"), ("credentials", "is_sign_in")):
             assert sql(upgraded, f"SELECT DISTINCT {mark} FROM {name}") == [(1,)]
         assert sql(upgraded, "SELECT text FROM filing_versions") == sql(frozen, "SELECT filing FROM filings")
+        assert sql(upgraded, "SELECT placed_by, reason, released_at FROM holds") == [
+            ("admin@example.com", "Kept for tests.", None)
+        ]
         with pytest.raises(IntegrityError, match="immutable"):
             sql(upgraded, "UPDATE analyses SET method = 2")
 

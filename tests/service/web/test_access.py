@@ -19,7 +19,15 @@ RULES = {
     },
     "signed in": {
         "GET /me": 200,
+        "PATCH /me": 200,
         "PUT /me/password": 204,
+        "POST /me/second-factor": 422,
+        "POST /me/second-factor/confirm": 409,
+        "POST /me/second-factor/recovery-codes": 422,
+        "POST /me/second-factor/remove": 422,
+        "POST /me/single-sign-on/remove": 422,
+        "GET /sign-in-rule": 200,
+        "GET /destructions/{destroyed_id}": 404,
         "GET /tokens": 200,
         "POST /tokens": 201,
         "DELETE /tokens/{token_id}": 204,
@@ -33,6 +41,10 @@ RULES = {
         "GET /users": 200,
         "PATCH /users/{user_id}": 200,
         "POST /users/{user_id}/reset-link": 201,
+        "DELETE /users/{user_id}/second-factor": 204,
+        "PUT /sign-in-rule": 200,
+        "GET /ownerless-cases": 200,
+        "POST /ownerless-cases/{ownerless_id}/owner": 404,
         "GET /invitations": 200,
         "POST /invitations": 201,
         "DELETE /invitations/{invitation_id}": 204,
@@ -41,6 +53,8 @@ RULES = {
         f"GET {CASE}": 200,
         f"GET {CASE}/members": 200,
         f"GET {CASE}/log": 200,
+        f"GET {CASE}/holds": 200,
+        f"GET {CASE}/log.jsonl": 200,
         f"GET {CASE}/log/check": 200,
         f"GET {CASE}/log/{{number}}/file": 404,
         f"GET {CASE}/datasets": 200,
@@ -80,6 +94,8 @@ RULES = {
         f"GET {CASE}/invitations": 200,
         f"POST {CASE}/invitations": 201,
         f"DELETE {CASE}/invitations/{{invitation_id}}": 204,
+        f"POST {CASE}/holds": 201,
+        f"POST {CASE}/holds/{{hold_id}}/release": 404,
         f"PUT {CASE}/hold": 200,
         f"POST {CASE}/destroy": 409,
     },
@@ -113,6 +129,7 @@ class World:
         """Real ones, made afresh where the route uses them up."""
         ids = {"case_id": self.case, "dataset_id": self.spare, "analysis_id": self.analysis}
         ids |= {"user_id": self.bystander, "token_id": uuid4(), "number": 1}
+        ids |= {"hold_id": uuid4(), "ownerless_id": self.case, "destroyed_id": self.case}
         owner, invitee = self.callers["owner"], {"email": "invitee@example.com"}
         if route == "DELETE /tokens/{token_id}" and caller.token:
             ids["token_id"] = ok(caller.post("/tokens", json={"name": "spare"}))["id"]
@@ -134,6 +151,10 @@ class World:
             "accept-invitation": link,
             "reset-password": link,
             "password": {"current_password": PASSWORD, "password": PASSWORD},
+            "me": {"name": "Guest"},
+            "confirm": {"code": "0"},
+            "sign-in-rule": {"requires": "password"},
+            "owner": {"user_id": self.bystander},
             "tokens": {"name": "A token"},
             "cases": {"name": "A case"},
             "invitations": {"email": "x@example.com"} | ({"role": "viewer"} if CASE in route else {}),

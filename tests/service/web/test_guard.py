@@ -62,7 +62,10 @@ def test_the_log_is_json_with_no_rows_names_or_secrets(server, api):
         api.when_read(api.upload(case, b"a,b\n1,2\n3,4\nmarker,marker,marker\n5,6\n"))["state"] != "reading"
     )
     link = ok(api.post(f"/cases/{case}/invitations", json={"email": "marker@example.com", "role": "viewer"}))
-    for url in (link["url"], f"{link['url']}/mistyped", server.setup_url):
+    for url in (
+        link["url"],
+        *(f"{server.url}/invitations/{link['token']}{end}" for end in ("", "/mistyped")),
+    ):
         httpx.get(url, trust_env=False)
     api.read(f"/cases/{case}/members")
     wait_for(

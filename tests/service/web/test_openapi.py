@@ -14,7 +14,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 EXAMPLES = """
 generation.max-examples = 6
 [[operations]]
-include-path-regex = "(zip|pdf|xlsx|password|sign-in)$"  # Each answer takes long to make.
+include-path-regex = "(zip|pdf|xlsx|password|sign-in|factor|codes|remove)$"  # Each answer takes long to make.
 generation.max-examples = 2
 """
 
@@ -43,6 +43,7 @@ def test_no_request_gets_a_5xx_or_an_answer_outside_the_schema(server, api, stor
                 *("--checks", CHECKS, "--phases", "fuzzing", "--seed", "1"),
                 *("--generation-database", "none", "--suppress-health-check", "all", "--max-redirects", "0"),
                 *("--request-timeout", "180", "--no-color"),
+                *("--exclude-operation-id", "set_sign_in_rule"),  # It would sign the other tests out.
             ],
             cwd=tmp_path,
             env=os.environ | hooks,

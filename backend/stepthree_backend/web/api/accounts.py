@@ -2,54 +2,36 @@ from uuid import UUID
 
 from fastapi import APIRouter
 
-from stepthree_backend.accounts import administration, credentials, invitations, service
+from stepthree_backend.accounts import administration, credentials, handover, invitations, profile, service
 from stepthree_backend.accounts.schemas import (
-    Acceptance,
     AccountInvitation,
+    AccountView,
+    Handover,
     InvitationView,
     IssuedLink,
     IssuedToken,
+    NameChange,
     NewToken,
+    OwnerlessCase,
     PasswordChange,
-    PasswordReset,
-    Setup,
-    SignIn,
     TokenView,
     UserChange,
 )
-from stepthree_backend.actor import UserView
 from stepthree_backend.paging import Page
-from stepthree_backend.web.auth import ApiActor, ClientAddress, ThisDeployment
+from stepthree_backend.web.auth import ApiActor, ClientAddress
 from stepthree_backend.web.routing import PagingQuery
 
 router = APIRouter(tags=["accounts"])
 
 
-@router.post("/auth/setup", status_code=201)
-def complete_setup(deployment: ThisDeployment, setup: Setup) -> IssuedToken:
-    """Create the first account. Like the other routes under /auth, it answers with a token for one day."""
-    return credentials.open_api_sign_in(service.complete_setup(deployment, setup))
-
-
-@router.post("/auth/sign-in", status_code=201)
-def sign_in(deployment: ThisDeployment, address: ClientAddress, given: SignIn) -> IssuedToken:
-    return credentials.open_api_sign_in(service.sign_in(deployment, given, address))
-
-
-@router.post("/auth/accept-invitation", status_code=201)
-def accept_invitation(deployment: ThisDeployment, address: ClientAddress, given: Acceptance) -> IssuedToken:
-    return credentials.open_api_sign_in(invitations.accept_invitation(deployment, given, address))
-
-
-@router.post("/auth/reset-password", status_code=201)
-def reset_password(deployment: ThisDeployment, reset: PasswordReset) -> IssuedToken:
-    """Set a new password with a reset link's token. Every earlier session and token ends."""
-    return credentials.open_api_sign_in(service.reset_password(deployment, reset))
-
-
 @router.get("/me")
-def get_me(actor: ApiActor) -> UserView:
-    return actor.user
+def get_me(actor: ApiActor) -> AccountView:
+    return profile.get_account(actor)
+
+
+@router.patch("/me")
+def change_name(actor: ApiActor, change: NameChange) -> AccountView:
+    return profile.change_name(actor, change)
 
 
 @router.put("/me/password", status_code=204)
@@ -74,18 +56,31 @@ def revoke_token(actor: ApiActor, token_id: UUID) -> None:
 
 
 @router.get("/users")
-def list_users(actor: ApiActor, paging: PagingQuery) -> Page[UserView]:
+def list_users(actor: ApiActor, paging: PagingQuery) -> Page[AccountView]:
     return administration.list_users(actor, paging)
 
 
 @router.patch("/users/{user_id}")
-def change_user(actor: ApiActor, user_id: UUID, change: UserChange) -> UserView:
+def change_user(actor: ApiActor, user_id: UUID, change: UserChange) -> AccountView:
+    """Deactivating may leave cases without an owner: see /ownerless-cases."""
     return administration.change_user(actor, user_id, change)
 
 
 @router.post("/users/{user_id}/reset-link", status_code=201)
 def issue_reset_link(actor: ApiActor, user_id: UUID) -> IssuedLink:
     return administration.issue_reset_link(actor, user_id)
+
+
+@router.get("/ownerless-cases")
+def list_ownerless_cases(actor: ApiActor, paging: PagingQuery) -> Page[OwnerlessCase]:
+    """The cases whose every owner is deactivated."""
+    return handover.list_ownerless(actor, paging)
+
+
+@router.post("/ownerless-cases/{ownerless_id}/owner", status_code=204)
+def hand_over_case(actor: ApiActor, ownerless_id: UUID, given: Handover) -> None:
+    """The case's log records it."""
+    handover.hand_over(actor, ownerless_id, given)
 
 
 @router.get("/invitations")

@@ -26,6 +26,14 @@ def check_log(actor: ApiActor, case_id: UUID) -> LogCheck:
 
 
 @router.get(
+    "/cases/{case_id}/log.jsonl", response_class=StreamingResponse, responses=file_response(log.LOG_TYPE)
+)
+def download_log(actor: ApiActor, case_id: UUID) -> StreamingResponse:
+    """The whole log, for `stepthree verify-log`. Its last entry records this very download."""
+    return send_download(log.download_log(actor, case_id))
+
+
+@router.get(
     "/cases/{case_id}/log/{number}/file",
     response_class=StreamingResponse,
     responses=file_response("application/pdf", "application/json"),

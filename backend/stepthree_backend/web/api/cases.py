@@ -4,18 +4,15 @@ from fastapi import APIRouter
 
 from stepthree_backend.accounts import invitations
 from stepthree_backend.accounts.schemas import CaseInvitation, InvitationView, IssuedLink
-from stepthree_backend.cases import custody, members, service
+from stepthree_backend.cases import members, service
 from stepthree_backend.cases.schemas import (
     CaseChange,
     CaseView,
-    DestructionOrder,
-    Hold,
     MemberView,
     NewCase,
     RoleChange,
 )
 from stepthree_backend.paging import Page
-from stepthree_backend.records import DestructionRecord
 from stepthree_backend.web.auth import ApiActor
 from stepthree_backend.web.routing import PagingQuery
 
@@ -71,20 +68,3 @@ def invite_to_case(actor: ApiActor, case_id: UUID, invitation: CaseInvitation) -
 @router.delete("/cases/{case_id}/invitations/{invitation_id}", status_code=204)
 def revoke_case_invitation(actor: ApiActor, case_id: UUID, invitation_id: UUID) -> None:
     invitations.revoke_invitation(actor, case_id, invitation_id)
-
-
-@router.put("/cases/{case_id}/hold")
-def set_hold(actor: ApiActor, case_id: UUID, hold: Hold) -> CaseView:
-    return custody.set_hold(actor, case_id, hold)
-
-
-@router.post("/cases/{case_id}/destroy")
-def destroy_case(actor: ApiActor, case_id: UUID, order: DestructionOrder) -> DestructionRecord:
-    """Delete the case with all its files and its log. This cannot be undone."""
-    return custody.destroy_case(actor, case_id, order)
-
-
-@router.get("/destructions")
-def list_destructions(actor: ApiActor, paging: PagingQuery) -> Page[DestructionRecord]:
-    """The records of the destroyed cases that the caller owned."""
-    return custody.list_destructions(actor, paging)
