@@ -6,11 +6,15 @@ x-settings: &settings
   STEPTHREE_REDIS_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
   STEPTHREE_ALLOWED_HOSTS: ${STEPTHREE_ALLOWED_HOSTS:-localhost}
   STEPTHREE_PUBLIC_URL: ${STEPTHREE_PUBLIC_URL:-http://localhost:8000}
-  FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
+
+x-logging: &logging
+  driver: local
+  options: { max-size: 20m, max-file: "5" }
 
 x-stepthree: &stepthree
   build: .
   init: true
+  logging: *logging
   environment: *settings
   volumes:
     - data:/data
@@ -48,6 +52,13 @@ services:
     # Only this machine can connect. Other machines come through a TLS proxy on it.
     ports: ["127.0.0.1:8000:8000"]
     networks: [inside, outside]
+    environment:
+      <<: *settings
+      # What connects to the published port arrives from this network's gateway.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-${OUTSIDE_SUBNET:-10.213.83.0/28}}
+      STEPTHREE_OIDC_ISSUER: ${STEPTHREE_OIDC_ISSUER:-}
+      STEPTHREE_OIDC_CLIENT_ID: ${STEPTHREE_OIDC_CLIENT_ID:-}
+      STEPTHREE_OIDC_CLIENT_SECRET: ${STEPTHREE_OIDC_CLIENT_SECRET:-}
     volumes:
       - data:/data
       - backups:/backups
@@ -72,6 +83,7 @@ services:
   postgres:
     image: postgres:15
     user: postgres
+    logging: *logging
     environment:
       POSTGRES_USER: stepthree
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
@@ -88,6 +100,7 @@ services:
   redis:
     image: redis:7
     user: redis
+    logging: *logging
     command:
       - redis-server
       - --appendonly
@@ -109,10 +122,13 @@ services:
 
 networks:
   inside: { internal: true }
-  outside: {}
+  outside:
+    ipam:
+      config: [{ subnet: "${OUTSIDE_SUBNET:-10.213.83.0/28}" }]
 
 volumes:
   data: {}
-  backups: {}
+  # Made once with `docker volume create stepthree_backups`. `down --volumes` removes no external volume.
+  backups: { external: true, name: stepthree_backups }
   postgres: {}
   redis: {}
