@@ -1,42 +1,36 @@
+# Short names. run.py sets the environment up, and needs no make.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-# The tests start many processes, and each would compile the source again.
-unexport PYTHONDONTWRITEBYTECODE
+.PHONY: run test tools lint systems benchmarks lock
 
-.PHONY: run test lint benchmarks lock
+run:
+	exec $(PYTHON) run.py $(OPTIONS)
 
-run: .venv/runs
-	exec $(BIN)/stepthree serve $(OPTIONS)
+test:
+	$(PYTHON) run.py test $(OPTIONS)
 
-test: .venv/tests
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(OPTIONS)
+tools:
+	$(PYTHON) run.py install dev text
 
 # `alembic check` needs both databases, so it is among the tests.
-lint: .venv/tests
+lint: tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# What can be checked of the other systems without running on them.
+systems: tools
+	$(BIN)/mypy --config-file tools/mypy-systems.ini --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --config-file tools/mypy-systems.ini --platform darwin --cache-dir .mypy_cache/darwin
+	$(BIN)/python -m tools.lock
+
 # Installs the peers that the benchmarks compare with.
-benchmarks: .venv/tests
-	$(INSTALL) '.[peers]'
+benchmarks:
+	$(PYTHON) run.py install dev text peers
 
 # Records the versions in .venv. To upgrade a package, install the newer one there first.
-lock: benchmarks
-	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
-
-$(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Step Three needs Python 3.11 or later.")'
-	$(PYTHON) -m venv .venv
-
-.venv/runs: pyproject.toml requirements.lock | $(BIN)/python
-	@echo "Installing into .venv. The first time, this takes a few minutes."
-	$(INSTALL) '.[census]'
-	@touch $@
-
-.venv/tests: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) '.[census,dev,text]'
-	@touch $@ .venv/runs
+lock:
+	$(BIN)/python -m pip install --quiet --editable '.[census,dev,text,peers]'
+	$(BIN)/python -m tools.lock --write

@@ -24,14 +24,28 @@ from tests.support.services import find_program
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def test_make_run_needs_no_other_service_and_ctrl_c_leaves_no_process(tmp_path):
+def test_make_run_opens_the_browser_needs_no_other_service_and_ctrl_c_leaves_no_process(
+    tmp_path, monkeypatch
+):
+    """With this environment taken as set up. tests/systems/test_launcher.py covers the setting up."""
+    (tmp_path / "set_up.py").write_text(
+        f"import sys; sys.path.insert(0, {str(ROOT)!r}); import run\n"
+        "run.Environment.ensure = lambda self, extras: None\n"
+        "run.Environment.__init__ = lambda self, root: setattr(self, 'python', sys.executable)\n"
+        "run.main(sys.argv[2:])"
+    )
+    monkeypatch.setenv("BROWSER", f"""sh -c 'echo "$0" > {tmp_path}/opened' %s""")
     server = Server(tmp_path / "data")
-    options = shlex.join(server.arguments[2:])
-    installed = ("--assume-old=.venv/runs", f"BIN={Path(sys.executable).parent}")
-    server.arguments = [find_program("make"), "-C", ROOT, *installed, "run", f"OPTIONS={options}"]
+    variables = (
+        f"PYTHON={sys.executable} {tmp_path}/set_up.py",
+        f"OPTIONS={shlex.join(server.arguments[2:])}",
+    )
+    server.arguments = [find_program("make"), "-C", ROOT, "run", *variables]
     with server:
         [worker] = wait_for(lambda: server.worker_pids)
         assert server.setup_url.startswith("http://127.0.0.1:")
+        opened_link = wait_for(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text())
+        assert opened_link.strip() == server.setup_url
         assert httpx.get(f"{server.url}/api/v1/cases", trust_env=False).status_code == 401
         assert server.admin().read("/me")["is_admin"]
         web = server.events("worker started")[0]["process"]
