@@ -107,7 +107,7 @@ class Environment:
 
     def _install_small_torch(self) -> None:
         """The usual build for Linux brings 3 GB for NVIDIA's GPUs. Those for other systems do not."""
-        if platform.system() != "Linux" or shutil.which("nvidia-smi") or Path("/dev/nvidiactl").exists():
+        if platform.system() != "Linux" or _has_an_nvidia_gpu():
             return
         lock = (self.root / "requirements.lock").read_text(encoding="utf-8")
         [version] = re.findall(r"^torch==(\S+)", lock, re.MULTILINE)
@@ -174,6 +174,10 @@ def _must(command: list[str], folder: Path | None = None) -> None:
         sys.exit(
             "Setting up failed, for the reason above. Mend that, and the same command goes on from here."
         )
+
+
+def _has_an_nvidia_gpu() -> bool:
+    return bool(shutil.which("nvidia-smi")) or Path("/dev/nvidiactl").exists()
 
 
 def _has_a_browser() -> bool:

@@ -44,6 +44,26 @@ def test_compose_accepts_the_file_and_nothing_is_open_by_default():
     assert users == {"stepthree", "postgres", "redis"}
 
 
+def test_backups_outlive_down_every_log_rotates_and_the_hosts_proxy_is_trusted():
+    project = yaml.safe_load(compose_config("--profile", "gpu", **PASSWORDS).stdout)
+    assert project["volumes"]["backups"] == {"name": "stepthree_backups", "external": True}
+    assert all(
+        {"max-size", "max-file"} <= each["logging"]["options"].keys() for each in project["services"].values()
+    )
+    [outside] = project["networks"]["outside"]["ipam"]["config"]
+    assert project["services"]["web"]["environment"]["FORWARDED_ALLOW_IPS"] == outside["subnet"]
+
+
+def test_every_published_port_is_on_a_network_that_publishes():
+    files = ("--file", "docker-compose.yml", "--file", "deploy/compose.workers.yml")
+    result = compose_config(*files, **PASSWORDS, PRIVATE_ADDRESS="192.0.2.1", SHARED_DATA="/mnt/cases")
+    project = yaml.safe_load(result.stdout)
+    routed = {name for name, network in project["networks"].items() if not network.get("internal")}
+    reachable = {name for name, each in project["services"].items() if routed & each["networks"].keys()}
+    assert reachable == {name for name, each in project["services"].items() if "ports" in each}
+    assert reachable == {"web", "postgres", "redis"}
+
+
 def test_its_commands_make_a_working_deployment(postgres, tmp_path):
     """Only the addresses differ: everything listens on loopback, on free ports."""
     redis_options = SERVICES["redis"]["command"][1:-2]

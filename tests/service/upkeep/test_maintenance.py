@@ -1,5 +1,6 @@
 """Backup, restore, doctor and migrations."""
 
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
@@ -88,6 +89,14 @@ def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(backup, a
         assert f"{altered.name} has been altered" in report
         assert f"{missing.name} is missing" in report
     assert f"The log of case {finished.case} is altered or cut short" in doctor.stdout
+
+
+def test_a_backup_that_belongs_to_another_user_gets_a_message(stepthree, tmp_path, monkeypatch):
+    """As `docker compose cp` leaves it. Root may read anything, so the refusal is imitated."""
+    (locked := tmp_path / "backup/files").mkdir(parents=True)
+    monkeypatch.setattr(os, "access", lambda path, mode: (path, mode) != (locked, os.R_OK))
+    result = stepthree("restore", locked.parent, "--data", tmp_path / "data")
+    assert (result.returncode, f"may not read {locked}" in result.stderr) == (2, True)
 
 
 def test_doctor_passes_a_sound_deployment(server, api, finished):
