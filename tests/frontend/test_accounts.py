@@ -181,6 +181,7 @@ def test_a_hold_then_destruction_with_a_copy_of_the_log_and_a_record_that_prints
     printed, head = squeezed(text(tab.page.pdf())), api.read(f"/destructions/{case}")["log_head"]
     for part in (name, dataset["sha256"], head, "The order has expired.", "The suit.", "End of the record."):
         assert squeezed(part) in printed
+    assert "Downloadtherecord" not in printed
 
 
 @pytest.mark.parametrize(

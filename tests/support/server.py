@@ -22,6 +22,8 @@ QUICK = {"heartbeat_seconds": 0.3, "reconcile_seconds": 1, "worker_niceness": 0}
 def environment(settings):
     """This process's environment, with these settings in place of any of the developer's own."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("STEPTHREE_")}
+    paths = (inherited.get("PYTHONPATH"), str(Path(__file__).with_name("quick_hashes")))
+    inherited["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     return inherited | {f"STEPTHREE_{name.upper()}": str(value) for name, value in settings.items()}
 
 

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from sqlalchemy import update
 
 from stepthree_backend.accounts.credentials import authenticate, close_session, open_session
-from stepthree_backend.accounts.passwords import TRIES_PER_ACCOUNT, WINDOW, digest
+from stepthree_backend.accounts.passwords import TRIES_PER_ACCOUNT, WINDOW, digest, hash_password
 from stepthree_backend.database import utc_now
 from stepthree_backend.models.accounts import Credential, Link, SignInAttempt
 from stepthree_backend.web.auth import SESSION_COOKIE, begin_session
@@ -72,6 +72,10 @@ def test_no_secret_is_stored(api, guest, stored):
     assert guest.read("/me")["email"] in contents
     assert not [secret for secret in (PASSWORD, guest.token, link["token"], session) if secret in contents]
     assert all(row[0].startswith("$argon2id$") for row in sql(stored, "SELECT password_hash FROM users"))
+
+
+def test_outside_the_tests_servers_a_hash_is_slow():
+    assert hash_password(PASSWORD).startswith("$argon2id$v=19$m=65536,t=3,")
 
 
 def test_a_token_works_until_it_is_revoked_or_expires(api, guest, stored):
