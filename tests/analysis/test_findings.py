@@ -1,5 +1,7 @@
 """Whole analyses of simulated tables."""
 
+import zipfile
+
 import numpy as np
 import polars as pl
 import pytest
@@ -25,10 +27,51 @@ def findings(run, biased, out):
 def test_an_improvable_score_ends_in_a_demonstration(findings, out):
     assert (findings.finding, findings.basis) == ("demonstrated", "decision_gap")
     assert findings.alternative.impact_ratio > findings.contested.impact_ratio + 0.03
-    assert set(findings.search.candidates) == {"network", "linear", "trees", "reduced", "correction"}
+    assert set(findings.search.candidates) == {"network", "linear", "trees", "reduced", "card"}
     assert findings.search.drivers[0].feature == "x1"
     assert {variation.varied for variation in findings.sensitivity} == {"margin", "parameters", "rows", "fit"}
     assert Findings.model_validate_json((out / "findings.json").read_bytes()) == findings
+
+
+def test_each_family_has_its_best_and_the_simplest_gets_most_of_the_gain(findings, out):
+    families = [best.family for best in findings.candidates if not best.restriction]
+    assert families == ["reduced", "card", "linear", "trees", "network"]
+    passed = [best for best in findings.candidates if best.passed]
+    enough = [best for best in passed if best.reduction >= max(each.reduction for each in passed) * 2 / 3]
+    assert [best for best in findings.candidates if best.is_simplest] == enough[:1]
+    (named,) = (best for best in passed if best.is_named)
+    assert (named.name, named.impact_ratio) == (findings.alternative.name, findings.alternative.impact_ratio)
+    assert findings.search.ceiling.reduction >= named.reduction
+    for best in findings.candidates:
+        exported = zipfile.Path(
+            out / "evidence.zip", f"candidates/{best.name.split('/')[0]}.json"
+        ).read_bytes()
+        assert Exhibit.model_validate_json(exported).passed == best.passed
+
+
+def test_an_input_that_counts_against_its_direction_is_named_with_the_best_result_without(findings):
+    """The outcome rises with x1, of which the contested score makes too much."""
+    first = next(each for each in findings.alternative.relies_on if each.feature == "x1")
+    assert first.predicts == 1
+    assert first.against == pytest.approx(1 - first.rising)
+    assert first.swapped.added < first.swapped.dropped
+    said = [reason.sentence for reason in findings.reasons if reason.code == "counts_against"]
+    assert bool(said) == bool(first.against) == ("x1" in findings.alternative.against)
+    assert all('"x1"' in sentence and "With that forbidden" in sentence for sentence in said)
+
+
+def test_the_margin_and_the_price_are_counts_of_people(run, biased, tmp_path):
+    frame = biased(4000)
+    findings = run(frame, margin_points=0.5, out=tmp_path)
+    decided = pl.read_csv(zipfile.Path(tmp_path / "evidence.zip", "decisions.csv").read_bytes())
+    rows = frame[decided["row"] - 1]
+    theirs, ours, bad = rows["score"] >= 0.5, decided["selected_at_matched_volume"], rows["repaid"] != "yes"
+    price, meaning = findings.alternative.price, findings.margin_meaning
+    assert price.contested == pytest.approx(1000 * bad.filter(theirs).mean())
+    assert price.contested + price.more == pytest.approx(1000 * (ours * bad).sum() / ours.sum())
+    # Half a point of accuracy is one swap in 400 rows, since a swap can make two errors.
+    assert meaning.more_per_thousand == pytest.approx(1000 * (len(rows) / 400) / theirs.sum())
+    assert f"at most {meaning.more_per_thousand:.1f} more unfavorable outcomes in 1,000" in meaning.sentence
 
 
 def test_the_quoted_error_rates_were_measured_on_this_version_of_the_method(findings):
@@ -85,9 +128,11 @@ def test_test_rows_cannot_steer_the_search(run, biased, tmp_path):
         x3=pl.when(pl.col("group") == "a").then("x3"),
     )
     first, second = (run(table, test=rows, out=tmp_path / str(n)) for n, rows in enumerate((test, altered)))
-    exhibits = [Exhibit.load(tmp_path / n / "alternative.json").model_dump(exclude={"passed"}) for n in "01"]
-    assert exhibits[0] == exhibits[1]
-    assert (first.search, first.data.features) == (second.search, second.data.features)
+    ladders = [
+        zipfile.Path(tmp_path / n / "evidence.zip", "models/search.safetensors").read_bytes() for n in "01"
+    ]
+    assert ladders[0] == ladders[1]
+    assert (first.search.tries, first.data.features) == (second.search.tries, second.data.features)
     assert first.alternative.loss != second.alternative.loss
 
 
@@ -99,10 +144,10 @@ def test_a_model_that_cannot_be_bettered_is_no_finding(run, biased):
 
 
 def test_under_500_test_rows_nothing_is_shown_and_more_are_asked_for(run, biased):
-    findings = run(biased(900), margin=0.5)
+    findings = run(biased(600), margin=0.5)
     assert findings.finding == "not_shown"
     assert "needs at least 500" in findings.reason
-    assert (900 + findings.rows_needed) * findings.contested.rows / 900 >= 500
+    assert (600 + findings.rows_needed) * findings.contested.rows / 600 >= 500
 
 
 def test_decisions_alone_are_compared_on_accuracy(run, biased):
@@ -110,7 +155,7 @@ def test_decisions_alone_are_compared_on_accuracy(run, biased):
     findings = run(frame, NO_SCORE | {"decision": "hired", "selected": ["true"]}, margin=0.05)
     assert (findings.finding, findings.performance) == ("demonstrated", "accuracy")
     assert (findings.contested.loss, findings.projection.delta) == (None, None)
-    assert "correction" not in findings.search.candidates
+    assert not findings.alternative.reads_contested_score
 
 
 @pytest.mark.parametrize(

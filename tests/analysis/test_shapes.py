@@ -106,7 +106,8 @@ def test_an_unnamed_pool_withholds_the_finding_and_a_named_one_leaves_no_dispari
 @pytest.mark.parametrize("odds", [None, 1])
 def test_overrides_stand_for_nobody_else(case, cases, odds):
     findings = case("overrides.csv.gz", SCORED, unseen_odds=odds)
-    assert findings.finding == "not_shown"
+    assert findings.finding in ("not_shown", *["conditional"] * bool(odds))
+    assert findings.unseen.worst_case_rate > findings.unseen.allowed_rate
     booked = pl.read_csv(cases / "overrides.csv.gz").filter(pl.col("model_score") >= 0.7)
     nearest = booked.filter(pl.col("model_score") <= pl.col("model_score").quantile(0.1))
     assert findings.unseen.nearest_rate == pytest.approx(1 - nearest["repaid"].cast(float).mean(), abs=0.02)
@@ -120,7 +121,7 @@ def test_booked_loans_give_a_break_even_and_under_declared_odds_a_conditional_fi
         "booked_loans.csv", BOOKED, tmp_path, unseen_odds=1.5, margin_points=1.5, time_budget=None
     )
     unseen = findings.unseen
-    assert (findings.finding, findings.alternative.reduction > 0.15) == ("conditional", True)
+    assert (findings.finding, findings.alternative.reduction > 0.2) == ("conditional", True)
     assert "at most 1.5 times the odds" in findings.reason
     assert unseen.added.rows == pytest.approx(unseen.dropped.rows)
     assert unseen.conditional_rate < unseen.allowed_rate < unseen.worst_case_rate
@@ -181,7 +182,7 @@ def test_a_gap_that_turns_is_said_to_turn(case):
     )
     assert findings.alternative.decision_gap < 0 < findings.contested.decision_gap
     assert "turns" in codes(findings.reasons)
-    assert "narrows" not in findings.reason
+    assert "narrows" not in codes(findings.reasons)
 
 
 def test_no_rows_are_promised_for_a_candidate_that_changes_no_decision(case):

@@ -30,9 +30,9 @@ def splitmix64(state):
     return z ^ z >> 31
 
 
-def part_of(key):
+def part_of(key, training=35, validation=15):
     bucket = splitmix64(fnv1a(key)) % 100
-    return TRAINING if bucket < 35 else VALIDATION if bucket < 50 else TEST
+    return TRAINING if bucket < training else VALIDATION if bucket < training + validation else TEST
 
 
 def test_the_plain_versions_give_the_algorithms_known_values():
@@ -66,7 +66,7 @@ def test_the_shares_hold_even_among_equal_rows_and_the_order_is_unrelated():
 def test_a_persons_rows_stay_together_whatever_their_order_or_spelling(tmp_path):
     ids = np.random.default_rng(0).integers(700, size=2000)
     sample = sample_of(tmp_path, loans() | {"id": [f"{key}.0" for key in ids]}, id="id")
-    assert sample.part.tolist() == [part_of(str(key)) for key in ids]
+    assert sample.part.tolist() == [part_of(str(key), 20, 10) for key in ids]
     assert len(set(zip(ids, sample.person, strict=True))) == len(set(sample.person)) == len(set(ids))
 
 
@@ -121,7 +121,9 @@ def test_clusters_and_small_pools_go_whole_to_one_part(tmp_path, role, levels, w
     site = np.random.default_rng(1).integers(levels, size=2000)
     sample = sample_of(tmp_path, loans() | {"site": site}, **{role: ["site"] if role == "pool" else "site"})
     assert len(set(zip(site, sample.part, strict=True))) == levels * (1 if whole else 3)
-    assert np.bincount(sample.part) / 2000 == pytest.approx([0.35, 0.15, 0.5], abs=0.05)
+    assert np.bincount(sample.part) / 2000 == pytest.approx(
+        [0.35, 0.15, 0.5] if whole else [0.2, 0.1, 0.7], abs=0.05
+    )
     assert "site" not in sample.features.columns
 
 

@@ -23,6 +23,7 @@ _LEARNER = {
     "lambda_l2": 5,
 }
 _STUDENT = {"objective": "l2", "num_leaves": 16, "learning_rate": 0.25, "min_data_in_leaf": 5, "max_bin": 127}
+_STUDENT_TREES = 60
 
 
 def learn(
@@ -62,18 +63,21 @@ class Student:
         params = _COMMON | _STUDENT
         self._data = lightgbm.Dataset(features, np.zeros(len(features)), params=params).construct()
 
-    def imitate(self, target: Floats, weights: Floats) -> Trees:
+    def imitate(self, target: Floats, weights: Floats, directions: Ints | None = None) -> Trees:
+        """The result never falls as an input of direction 1 rises, or as one of −1 falls."""
+        if np.ptp(target) < 1e-6 and abs(target[0]) < 1e-6:
+            return Trees(trees=())
         self._data.set_label(target).set_weight(weights)
-        return export(lightgbm.train(_COMMON | _STUDENT, self._data, 70))
+        bound = {} if directions is None else {"monotone_constraints": directions.tolist()}
+        return export(lightgbm.train(_COMMON | _STUDENT | bound, self._data, _STUDENT_TREES))
 
 
-def export(booster: lightgbm.Booster, inputs: Ints | None = None) -> Trees:
-    """`inputs` gives each column's place among all inputs, for a booster that saw only some."""
+def export(booster: lightgbm.Booster) -> Trees:
     dumped = booster.dump_model()["tree_info"]
-    return Trees(trees=tuple(_tree(tree["tree_structure"], tree["num_leaves"], inputs) for tree in dumped))
+    return Trees(trees=tuple(_tree(tree["tree_structure"], tree["num_leaves"]) for tree in dumped))
 
 
-def _tree(root: dict[str, Any], size: int, inputs: Ints | None) -> Tree:
+def _tree(root: dict[str, Any], size: int) -> Tree:
     used, left, right = np.zeros((3, size - 1), dtype=int)
     exact, leaves = np.zeros(size - 1), np.zeros(size)
 
@@ -92,7 +96,7 @@ def _tree(root: dict[str, Any], size: int, inputs: Ints | None) -> Tree:
     nearest = exact.astype(np.float32)
     thresholds = np.where(nearest > exact, np.nextafter(nearest, np.float32(-np.inf)), nearest)
     return Tree(
-        inputs=(used if inputs is None else inputs[used]).tolist(),
+        inputs=used.tolist(),
         thresholds=thresholds.tolist(),
         left=left.tolist(),
         right=right.tolist(),

@@ -17,9 +17,10 @@ def find_drivers(search: Search) -> tuple[Driver, ...]:
     gap = float(weights @ target)
     if abs(gap) < 1e-9:
         return ()
-    centered = rows.features - rows.features.mean(0)
-    moments = (centered.T @ centered).astype(float) + 10 * np.eye(centered.shape[1])
-    coefficients = np.linalg.solve(moments, (target - target.mean()).astype(np.float32) @ centered)
+    mass = rows.mass.astype(np.float32)
+    centered = rows.features - (mass @ rows.features) / len(rows)
+    moments = (centered.T * mass @ centered).astype(float) + 10 * np.eye(centered.shape[1])
+    coefficients = np.linalg.solve(moments, (mass * target).astype(np.float32) @ centered)
     shares = dict.fromkeys(search.feature_of, 0.0)
     for feature, part in zip(
         search.feature_of, coefficients * (weights.astype(np.float32) @ centered), strict=True

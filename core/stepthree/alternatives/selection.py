@@ -1,93 +1,120 @@
-"""The one choice among all families of candidates."""
+"""All the ladders of one analysis, and what the search has to say of itself."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
 
 import numpy as np
 from scipy.special import expit
 
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.drivers import find_drivers
+from stepthree.alternatives.rating import STRENGTHS, Rated, rate
 from stepthree.inference.volume import each_pool
-from stepthree.records.alternatives import Family, SearchSummary
+from stepthree.records.alternatives import Family, SearchSummary, Try
 from stepthree.records.arrays import Floats
-from stepthree.records.models import Candidate, Dense, Layer, Shortlist
+from stepthree.records.ladders import Ladder, Shortlist
+from stepthree.records.models import Candidate, Dense, Layer
 from stepthree.training.networks import TrainedCell
 
 _DRIVERS_LISTED = 8
 _LEAST_POOL = 10
+_HEADROOM = 0.05
+"""The share of the gap from which a further gain is worth a mention."""
 
 
 @dataclass(frozen=True)
-class Choice:
-    name: str
-    candidate: Candidate
-    cutoff: float
+class Cutoffs:
+    overall: float
     """Of the rows that the search saw, it selects as many as the contested model, or else half."""
-    pool_cutoffs: dict[int, float]
+    by_pool: dict[int, float]
     """The same within each pool of enough people."""
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Every candidate, by the key of the unit that trained it. Its name is that key and its place."""
+    """What the units left, by their keys."""
 
     cells: Mapping[str, TrainedCell]
     shortlists: Mapping[str, Shortlist]
 
-    def __getitem__(self, name: str) -> Candidate:
-        key, *place = name.split("/")
-        if key in self.cells:
-            return _network(self.cells[key], *map(int, place))
-        return self.shortlists[key].candidates[int(place[0])]
 
-    def choose(self, search: Search) -> Choice | None:
-        """None if every candidate is constant or worsens another declared group."""
-        merits = {name: search.merit(logits) for name, logits in self._validation_logits(search)}
-        best = max(merits, key=merits.__getitem__, default=None)
-        if best is None or merits[best] == -np.inf:
-            return None
-        candidate, seen = self[best], search.seen
-        logits = candidate.logits(seen.features, seen.score)
-        selected = np.full(len(seen), 0.5) if seen.selected is None else seen.selected
-        pool_cutoffs = {
-            pool: _cutoff(logits[rows], selected[rows])
-            for pool, rows in (() if seen.pool is None else each_pool(seen.pool))
-            if len(np.unique(seen.person[rows])) >= _LEAST_POOL and np.ptp(logits[rows]) > 0
-        }
-        return Choice(best, candidate, _cutoff(logits, selected), pool_cutoffs)
+@dataclass(frozen=True)
+class Field:
+    """The ladders that go to the test. Of the sweep's networks and the search's, the better goes."""
 
-    def summary(self, search: Search) -> SearchSummary:
-        tried: Counter[Family] = Counter(
-            {"network": sum(c.validation_loss.size for c in self._largest.values())}
-        )
-        tried.update(
-            candidate.family for listed in self.shortlists.values() for candidate in listed.candidates
-        )
-        # A correction's estimate of the group reads the contested score too, so that of the trees goes first.
-        proxies = (self.shortlists.get(f"search-{family}") for family in ("trees", "correction"))
+    search: Search
+    candidates: Candidates
+    networks_compete: bool
+
+    @cached_property
+    def ladders(self) -> dict[str, Ladder]:
+        """By name, from the easiest to adopt."""
+        found = [ladder for listed in self.candidates.shortlists.values() for ladder in listed.ladders]
+        named = {ladder.restriction or ladder.steps[0].family: ladder for ladder in found}
+        if (swept := self._swept) is not None:
+            rival = named.get("network")
+            if rival is None or swept.worth > (not rival.is_second_best, rival.merit):
+                named["network"] = swept.ladder
+        return {name: named[name] for name in (*get_args(Family), "aligned", "plain") if name in named}
+
+    def summary(self) -> SearchSummary:
+        search, tries = self.search, tuple(self._tries())
+        first = next(iter(self.candidates.shortlists.values()))
+        tried: Counter[Family] = Counter()
+        for each in tries:
+            tried[each.family] += each.rungs
+        if search.seen.offered is not None:
+            tried["offered"] = search.seen.offered.shape[1]
+        more = None
+        if len(reaches := sorted(each.reach for each in tries)) > 1:
+            # Either the teachers show room that no model took, or the best try stands alone.
+            room = max((first.teachers_reach or 0) - reaches[-1], reaches[-1] - reaches[-2])
+            more = "may_add" if room > _HEADROOM and reaches[-1] < 1 - _HEADROOM else "unlikely_to_add"
         return SearchSummary(
-            candidates=dict(+tried),
-            proxy_auc=next((listed.proxy_auc for listed in proxies if listed), None),
+            candidates=dict(tried),
+            proxy_auc=first.proxy_auc,
             drivers_of="recorded outcomes" if search.training.selected is None else "contested decisions",
             drivers=find_drivers(search)[:_DRIVERS_LISTED],
+            tries=tries,
+            teachers_reach=first.teachers_reach,
+            more_search=more,
         )
 
-    @property
-    def _largest(self) -> dict[str, TrainedCell]:
-        most = max((cell.rows for cell in self.cells.values()), default=0)
-        return {key: cell for key, cell in self.cells.items() if cell.rows == most}
+    def _tries(self) -> Iterator[Try]:
+        swept = self._swept
+        won = swept is not None and self.ladders["network"] is swept.ladder
+        for listed in self.candidates.shortlists.values():
+            for each in listed.tries:
+                yield each.model_copy(update={"kept": False}) if won and each.family == "network" else each
+        if swept is not None:
+            yield swept.record.model_copy(update={"kept": won})
 
-    def _validation_logits(self, search: Search) -> Iterator[tuple[str, Floats]]:
-        rows = search.validation
-        for key, cell in self._largest.items():
-            logits = cell.networks.logits(rows.features).astype(float)
-            for member, head in np.ndindex(logits.shape[:2]):
-                yield f"{key}/{member}/{head}", logits[member, head]
-        for key, shortlist in self.shortlists.items():
-            for place, candidate in enumerate(shortlist.candidates):
-                yield f"{key}/{place}", candidate.logits(rows.features, rows.score)
+    @cached_property
+    def _swept(self) -> Rated | None:
+        """From the best network trained on the most rows: its unpenalized output, and its most promising."""
+        cells = self.candidates.cells.values()
+        if not (self.networks_compete and cells) or self.search.seen.offered is not None:
+            return None
+        most = max(cell.rows for cell in cells)
+        penalties = np.array(next(iter(cells)).penalties)
+        free = int(np.abs(penalties).argmin())
+        cell, member = min(
+            (
+                (cell, member)
+                for cell in cells
+                if cell.rows == most
+                for member in range(len(cell.validation_loss))
+            ),
+            key=lambda pair: pair[0].validation_loss[pair[1], free],
+        )
+        logits = cell.networks.logits(self.search.judged.features)[member].astype(float)
+        heads = [head for head in range(len(penalties)) if head != free]
+        best = max(heads, key=lambda head: self.search.prospect(logits[head]).worth)
+        steps = _network(cell, member, free), _network(cell, member, best)
+        return rate(self.search, Ladder(steps=steps, strengths=STRENGTHS))
 
 
 def _network(cell: TrainedCell, member: int, head: int) -> Candidate:
@@ -99,14 +126,29 @@ def _network(cell: TrainedCell, member: int, head: int) -> Candidate:
     )
     layers = tuple(Layer(weights=weights.tolist(), biases=biases[:, 0].tolist()) for weights, biases in pairs)
     description = (
-        f"A neural network with two hidden layers of {n.w2.shape[1]} units, trained with a penalty of "
-        f"{abs(cell.penalties[head]):.2g} on the score gap."
+        f"A neural network with two hidden layers of {n.w2.shape[1]} units, trained with a penalty on the "
+        "score gap."
     )
     return Candidate(family="network", description=description, model=Dense(layers=layers))
 
 
-def _cutoff(logits: Floats, selected: Floats) -> float:
-    """Halfway between two distinct scores, so that no rounding can change a decision on these rows."""
-    values, counts = np.unique(logits, return_counts=True)
-    place = int(np.abs(len(logits) - np.cumsum(counts)[:-1] - selected.sum()).argmin())
-    return float(expit(values[place : place + 2].mean()))
+def freeze_cutoffs(search: Search, logits: Floats) -> Cutoffs:
+    """`logits` are a model's on the rows that the search saw."""
+    seen = search.seen
+    selected = np.full(len(seen), 0.5) if seen.selected is None else seen.selected
+    by_pool = {
+        pool: _cutoff(logits[rows], selected[rows], seen.mass[rows])
+        for pool, rows in (() if seen.pool is None else each_pool(seen.pool))
+        if len(np.unique(seen.person[rows])) >= _LEAST_POOL and np.ptp(logits[rows]) > 0
+    }
+    return Cutoffs(_cutoff(logits, selected, seen.mass), by_pool)
+
+
+def _cutoff(logits: Floats, selected: Floats, mass: Floats) -> float:
+    """Between two distinct scores, and off their middle, where a score on a card's round scale could fall."""
+    values, places = np.unique(logits, return_inverse=True)
+    if len(values) < 2:
+        return float(expit(values[0]))
+    above = mass.sum() - np.cumsum(np.bincount(places, mass))[:-1]
+    place = int(np.abs(above - selected @ mass).argmin())
+    return float(expit(values[place : place + 2] @ [0.51, 0.49]))

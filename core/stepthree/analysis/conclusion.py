@@ -5,35 +5,24 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_limits
 
-from stepthree.alternatives.reliance import Shuffles
-from stepthree.alternatives.selection import Candidates
-from stepthree.alternatives.swaps import describe_unseen
-from stepthree.alternatives.testing import (
-    Tested,
-    confirm,
-    describe_alternative,
-    describe_contested,
-    describe_fallback,
-)
+from stepthree.alternatives.contest import Contest
+from stepthree.alternatives.describing import describe_contested
 from stepthree.analysis.challenges import list_challenges
 from stepthree.analysis.exploration import projected_figures
+from stepthree.analysis.margin import describe_margin
 from stepthree.analysis.measuring import Sweep
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.reasons import NO_OUTCOME
 from stepthree.analysis.review import subsampling
-from stepthree.analysis.rounds import WITHOUT_STAND_INS
+from stepthree.analysis.side_by_side import search_figures
 from stepthree.analysis.trained import Trained
 from stepthree.analysis.verdict import decide
 from stepthree.features.describing import describe_reductions
-from stepthree.inference.forms import Form, contested_on
-from stepthree.records.alternatives import StandIn
+from stepthree.inference.forms import contested_on
 from stepthree.records.findings import METHOD, Findings, Training
 from stepthree.records.measured import measured_error_rates
 from stepthree.records.review import Review
-from stepthree.records.units import Grid, UnitResult
-
-_UNDONE_BY_STAND_IN = 0.5
-"""The share of the reduction that must rest on stand-ins for the finding to be labelled."""
+from stepthree.records.units import UnitResult
 
 
 def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]) -> Findings:
@@ -47,14 +36,21 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[
         trained = Trained.read(results, models.__getitem__)
         form, tested = contested_on(prepared.parts["test"], prepared.search.criteria, testing=True), None
         if review.grid.families:
-            findings = _with(findings, contested=describe_contested(form))
+            findings = _with(
+                findings, contested=describe_contested(form), margin_meaning=describe_margin(form)
+            )
         if review.grid.cells:
             sweep = Sweep(prepared, trained)
             findings = sweep.beside(findings, prepared, form)
             findings = _with(findings, **projected_figures(findings, sweep.points, sweep.vertices))
         if review.grid.families:
-            findings, tested = _with_alternative(findings, prepared, review.grid, trained.candidates, form)
+            contest = Contest(trained.field(prepared), form)
+            findings, tested = _with(findings, **search_figures(contest, prepared)), contest.named
         findings = _with(findings, **decide(review, findings, form, tested).figures())
+    if findings.finding not in ("demonstrated", "conditional"):
+        # Whatever rules the finding out rules out each family's too.
+        unconfirmed = {"passed": False, "is_simplest": False}
+        findings = _with(findings, candidates=[c.model_copy(update=unconfirmed) for c in findings.candidates])
     return _with(
         findings,
         challenges=list_challenges(findings),
@@ -83,37 +79,6 @@ def before_training(review: Review) -> Findings:
 
 def _with(findings: Findings, **figures: object) -> Findings:
     return Findings.model_validate(dict(findings) | figures)
-
-
-def _with_alternative(
-    findings: Findings, prepared: Prepared, grid: Grid, trained: Candidates, form: Form
-) -> tuple[Findings, Tested | None]:
-    search = prepared.search
-    candidates = trained if grid.networks_compete else Candidates({}, trained.shortlists)
-    findings = _with(findings, search=candidates.summary(search))
-    if (choice := candidates.choose(search)) is None:
-        return findings, None
-    tested = confirm(choice, form)
-    shuffles = Shuffles(choice.candidate, tested.logits, tested.confirming, search.feature_of)
-    alternative = describe_alternative(tested, shuffles, prepared.comparisons, prepared.pools)
-    if grid.stand_ins and (undone := shuffles.undone(list(grid.stand_ins)) or 0) >= _UNDONE_BY_STAND_IN:
-        feature, *others = sorted(grid.stand_ins, key=lambda name: -(shuffles.undone([name]) or 0))
-        without = {key: listed for key, listed in trained.shortlists.items() if key == WITHOUT_STAND_INS}
-        fallback = Candidates({}, without).choose(search)
-        stand_in = StandIn(
-            feature=feature,
-            balanced_accuracy=grid.stand_ins[feature],
-            undone=undone,
-            others=tuple(others),
-            without=fallback and describe_fallback(confirm(fallback, form)),
-        )
-        alternative = alternative.model_copy(update={"stand_in": stand_in})
-    unseen = (
-        describe_unseen(form, tested.conditions.output)
-        if findings.performance == "unfavorable_rate"
-        else None
-    )
-    return _with(findings, alternative=alternative, unseen=unseen), tested
 
 
 def _training(prepared: Prepared, results: Sequence[UnitResult]) -> Training:

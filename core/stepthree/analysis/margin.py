@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from stepthree.alternatives.describing import per_selected
 from stepthree.analysis.parts import part_of
 from stepthree.analysis.planner import MOST_TEST_ROWS
 from stepthree.inference.criteria import fix_criteria
@@ -52,8 +53,3 @@ def describe_margin(form: Form) -> MarginMeaning | None:
     return meaning.model_copy(
         update={"more_per_thousand": 1000 * more, "contested_per_thousand": 1000 * unfavorable / seen}
     )
-
-
-def per_selected(accuracy_cost: Estimate, volume: Estimate) -> Estimate:
-    """At matched volume, each further unfavorable selection also rejects a favorable one: two errors."""
-    return accuracy_cost.over(volume) * 0.5

@@ -60,7 +60,7 @@ def plan_grid(
 
 
 def fit_to_design(grid: Grid, sample: Sample, settings: Settings) -> Grid:
-    """Only a teacher can leave out the luck of blocks, aim at a gap within pools, or forgo credit.
+    """The sweep's networks cannot leave out the luck of blocks, aim at a gap within pools, or forgo credit.
 
     Where the rejected have no outcomes, a loss says nothing of whom to select, so no frontier is measured.
     """
@@ -72,7 +72,7 @@ def fit_to_design(grid: Grid, sample: Sample, settings: Settings) -> Grid:
         "cells": () if is_unseen else grid.cells,
     }
     if is_unseen or sample.division.blocks or sample.pools or not settings.roles.features_known_at_decision:
-        changes |= {"families": grid.families[:1], "networks_compete": False}
+        changes["networks_compete"] = False
     return grid.model_copy(update=changes)
 
 
@@ -99,9 +99,7 @@ def _grid(rung: _Rung, settings: Settings, inputs: int, training: int) -> Grid:
 
 
 def _families(settings: Settings) -> tuple[Family, ...]:
-    """The first is one that imitates a teacher."""
-    if settings.roles.score is not None:
-        return ("correction", "trees", "reduced", "linear")
-    if settings.roles.decision is not None or settings.contested.loss is not None:
-        return ("trees", "reduced", "linear")
-    return ()
+    roles = settings.roles
+    if roles.score is None and roles.decided_by is None and settings.contested.loss is None:
+        return ()
+    return ("offered",) if roles.candidate_score else ("reduced", "card", "linear", "trees", "network")

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from stepthree.alternatives.testing import Tested
+from stepthree.alternatives.choice import beyond_least_reduction
+from stepthree.alternatives.contest import Tested
 from stepthree.analysis.planner import MOST_TEST_ROWS
 from stepthree.inference.estimate import Estimate, Z
 
@@ -25,11 +26,9 @@ def rows_needed(tested: Tested | None, rows: int, least_growth: float = 1.0) -> 
     sampling, least = confirming.rows.sampling, confirming.criteria.settings.least_reduction
     if sampling.is_blocked or conditions.reduction is None or conditions.reduction <= least:
         return None
-    # The least reduction is a condition on the estimate alone, so it has no confidence bound to clear.
-    worthwhile = confirming.contested_gap * (1 - least) - confirming.gap(conditions.output)
     wanted: list[tuple[Estimate, float]] = [
         *((each, Z) for each in conditions.estimates.values()),
-        (worthwhile, 0),
+        (beyond_least_reduction(confirming, conditions), 0),
     ]
     value, bar, outside, error = np.array(
         [(e.value, z, e.outside_error, sampling.error(e, conditions.probabilities)) for e, z in wanted]

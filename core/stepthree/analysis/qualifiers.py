@@ -1,6 +1,6 @@
 """What must be said in the same breath as a finding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from stepthree.records.alternatives import Alternative, ComparisonImpact, StandIn
 from stepthree.records.data import Feature
@@ -17,6 +17,8 @@ _DENIALS: dict[Denied, str] = {
     "cluster": "holds lasting kinds, and no places or people whose luck passes",
     "date": "does not say when the decision was made",
     "code": "holds no codes for a missing value",
+    "count": "is no count of people",
+    "weight": "is no sampling weight",
 }
 
 
@@ -27,7 +29,26 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
         yield Reason(code="reference_behind", sentence=sentence)
     if alternative and (bonus := describe_bonus(alternative)):
         yield Reason(code="stand_in", sentence=bonus)
-    if findings.data and (read := protected_in_use(findings.data.features)):
+    if findings.settings and findings.settings.roles.estimates_groups:
+        yield Reason(
+            code="estimated_groups",
+            sentence="Group membership is estimated, and the reduction is the cautious one of two "
+            "estimates. The "
+            "finding assumes that, among people with the same probabilities, the change does not favor the "
+            "reference group.",
+        )
+    if alternative and alternative.scrutiny:
+        yield Reason(
+            code="made_elsewhere",
+            sentence="The scores were made elsewhere. This analysis cannot know what their model read or "
+            "which rows it was fitted on, and the finding holds only if it saw none of the test rows' "
+            "outcomes.",
+        )
+    if (
+        findings.data
+        and not (alternative and alternative.scrutiny)
+        and (read := protected_in_use(findings.data.features))
+    ):
         reads = "model reads" if alternative else "projected models read"
         names = "names" if len(read) == 1 else "each name"
         yield Reason(
@@ -71,9 +92,12 @@ def protected_in_use(features: tuple[Feature, ...]) -> list[str]:
 
 
 def harmed_groups(alternative: Alternative) -> list[ComparisonImpact]:
+    return harmed_among(alternative.comparisons, alternative.groups[1].attribute)
+
+
+def harmed_among(comparisons: Iterable[ComparisonImpact], primary: str) -> list[ComparisonImpact]:
     """An intersection counts only if it was behind: those of the reference group lose by design."""
-    primary = alternative.groups[1].attribute
-    return [c for c in alternative.comparisons if c.worsened or (c.loses and c.attribute == primary)]
+    return [c for c in comparisons if c.worsened or (c.loses and c.attribute == primary)]
 
 
 def describe_bonus(alternative: Alternative) -> str | None:

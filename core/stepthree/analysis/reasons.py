@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from stepthree.alternatives.testing import Tested
+from stepthree.alternatives.contest import Tested
 from stepthree.inference.measures import Loss
-from stepthree.records.alternatives import Alternative, CheckName, Contested
+from stepthree.records.alternatives import Alternative, CheckName, Contested, Family, Scrutiny
 from stepthree.records.findings import Findings
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import MEASURES
 from stepthree.records.unseen import Unseen
+from stepthree.records.wording import listed, quoted
 
 NO_OUTCOME = Reason(
     code="no_outcome",
@@ -24,6 +25,13 @@ STATED_IS_WEAK = Reason(
     code="stated_point",
     sentence="A stated point gives little power; the contested model's score for each row would mend that.",
 )
+_KINDS: dict[Family, str] = {
+    "reduced": "one that drops or caps a few inputs",
+    "card": "a points card",
+    "linear": "a linear model",
+    "trees": "a sum of decision trees",
+    "network": "a neural network",
+}
 
 
 def passed(
@@ -32,8 +40,11 @@ def passed(
     within = f"within the {findings.margin * 100:g}% margin" if findings.margin else "no worse"
     if findings.margin_points is not None:
         within = f"within the margin of {findings.margin_points:g} points"
+    model = "One model, fitted without the test rows,"
+    if alternative.scrutiny:
+        model = f"The score {quoted(alternative.scrutiny.column)}"
     sentence = (
-        f"One model, chosen without the test rows, passed the confirming test on "
+        f"{model} passed the confirming test on "
         f"{len(tested.confirming.rows):,} of them: its {MEASURES[findings.performance]} is {within}, "
         "and its disparity is smaller."
     )
@@ -48,6 +59,9 @@ def passed(
         sentence += " That holds even if every outcome that nobody saw goes against it."
     yield Reason(code="passed_conditionally" if tested.assumes_odds else "passed", sentence=sentence)
     yield _change_in_gap(tested, contested, alternative)
+    if alternative.volumes:
+        yield Reason(code="volumes", sentence=alternative.volumes.sentence("alternative"))
+    yield from _for_adoption(findings, alternative)
     if unseen and tested.assumes_odds:
         yield from _break_even(unseen)
 
@@ -69,6 +83,31 @@ def _change_in_gap(tested: Tested, contested: Contested, alternative: Alternativ
         change = f"from {before}{unit} against the {groups[0]} group to {after} against the {groups[1]} group"
         return Reason(code="turns", sentence=f"{lead} turns {gap}, {change}.{close}")
     return Reason(code="narrows", sentence=f"{lead} narrows {gap} from {before} to {after}{unit}.{close}")
+
+
+def _for_adoption(findings: Findings, alternative: Alternative) -> Iterator[Reason]:
+    for best in findings.candidates:
+        if best.is_simplest and not best.is_named:
+            kind = f"{_KINDS[best.family]}, with a gap {best.reduction or 0:.0%} under the contested one"
+            yield Reason(
+                code="simplest", sentence=f"The simplest model that passed with most of that gain is {kind}."
+            )
+    if not alternative.against:
+        return
+    aligned = next((best for best in findings.candidates if best.restriction == "aligned"), None)
+    without = "no candidate could be made"
+    if aligned and aligned.passed:
+        without = f"the best candidate that passed has a gap {aligned.reduction or 0:.0%} smaller"
+    elif aligned:
+        without = "no candidate passed"
+    held = "With the contested score held equal, the" if alternative.reads_contested_score else "The"
+    yield Reason(
+        code="counts_against",
+        sentence=f"{held} alternative at times counts {listed(map(quoted, alternative.against), most=3)} "
+        "against the direction in which "
+        f"{'it predicts' if len(alternative.against) == 1 else 'they predict'} the outcome. With that "
+        f"forbidden, {without}.",
+    )
 
 
 def failed(tested: Tested | None, findings: Findings) -> Iterator[Reason]:
@@ -97,14 +136,16 @@ def failed(tested: Tested | None, findings: Findings) -> Iterator[Reason]:
         "no_credit": "that it is within the margin without credit for out-predicting the contested model",
     }
     if unmet := [claims[check.name] for check in alternative.checks if not check.passed]:
-        sentence = f"For the one candidate tested, the test rows do not establish {', nor '.join(unmet)}."
+        sentence = (
+            f"For the candidate that came nearest, the test rows do not establish {', nor '.join(unmet)}."
+        )
         yield Reason(code="checks_failed", sentence=sentence)
     else:
         yield Reason(
             code="small_reduction",
-            sentence=f"The one candidate tested narrows the gap by {alternative.reduction or 0:.1%}, which "
-            "is "
-            f"under the least reduction of {confirming.criteria.settings.least_reduction * 100:g}%.",
+            sentence=f"The best candidate that met the conditions narrows the gap by "
+            f"{alternative.reduction or 0:.1%}, which is under the least reduction of "
+            f"{confirming.criteria.settings.least_reduction * 100:g}%.",
         )
     if unseen:
         yield from _break_even(unseen)
@@ -121,6 +162,25 @@ def failed(tested: Tested | None, findings: Findings) -> Iterator[Reason]:
             code="without_credit",
             sentence="The features are not confirmed as known when the decision was made "
             "(--features-known-at-decision), so the search took no credit for predicting the outcome better.",
+        )
+
+
+def suspected(scrutiny: Scrutiny) -> Iterator[Reason]:
+    lead = f"The part of {quoted(scrutiny.column)} that the features do not explain"
+    if scrutiny.saw_outcomes:
+        yield Reason(
+            code="saw_outcomes",
+            sentence=f"{lead} foretells the test rows' outcomes more strongly than the rest of that score "
+            "does. That is the mark of a model that was fitted on those rows, or that read something "
+            "recorded after the decision, so no finding rests on it. Fit it on other people, and score "
+            "these rows again.",
+        )
+    if scrutiny.reads_group:
+        yield Reason(
+            code="reads_group",
+            sentence=f"{lead} goes with the group, at a correlation of "
+            f"{abs(scrutiny.group_correlation):.2f}. Its model seems to read the protected attribute, or a "
+            "stand-in that is not among the features, so no finding rests on it.",
         )
 
 

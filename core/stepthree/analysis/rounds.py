@@ -11,7 +11,6 @@ from stepthree.training.penalties import place_penalties
 
 _PILOT_ROWS = 16_000
 _SEEDS_PER_ANALYSIS = 1000
-WITHOUT_STAND_INS = "search-without-stand-ins"
 
 
 def plan_round(review: Review, finished: Sequence[UnitResult]) -> list[Unit]:
@@ -52,8 +51,7 @@ def plan_units(grid: Grid, seed: int, finished: Sequence[UnitResult]) -> list[Un
 
 
 def _searches(grid: Grid, number: int) -> Iterator[SearchUnit]:
-    yield from (SearchUnit(key=f"search-{family}", round=number, family=family) for family in grid.families)
-    if grid.families and grid.stand_ins:
+    for without in grid.searches:
         yield SearchUnit(
-            key=WITHOUT_STAND_INS, round=number, family=grid.families[0], without=tuple(grid.stand_ins)
+            key="search-without-stand-ins" if without else "search", round=number, without=without
         )

@@ -26,7 +26,7 @@ def processor_seconds(
         per_check = max(cell.rows, 2000) * (4 * per_row + 4e-7) + validation * per_row
         seconds += 0.05 + checks * per_check + test * per_row
     dense = inputs if columns is None else min(inputs, columns + (inputs - columns) / 6)
-    return seconds + (len(grid.families) + bool(grid.stand_ins)) * (
+    return seconds + sum(2 if without else 4 for without in grid.searches) * (
         0.06 + (grid.training_rows + validation) * (2e-5 + 4e-6 * dense)
     )
 

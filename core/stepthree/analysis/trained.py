@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from safetensors.numpy import load, save
 
-from stepthree.alternatives.selection import Candidates
-from stepthree.records.models import Shortlist
+from stepthree.alternatives.selection import Candidates, Field
+from stepthree.analysis.prepared import Prepared
+from stepthree.records.ladders import Shortlist
 from stepthree.records.units import Point, SearchUnit, UnitResult
 from stepthree.training.networks import Networks, TrainedCell
 
@@ -27,6 +28,10 @@ class Trained:
     candidates: Candidates
     points: tuple[Point, ...]
     """The cells' points. The pilot's are not among them."""
+
+    def field(self, prepared: Prepared) -> Field:
+        grid = prepared.review.grid
+        return Field(prepared.search, self.candidates, grid is not None and grid.networks_compete)
 
     @classmethod
     def read(cls, results: Sequence[UnitResult], stored: Callable[[str], bytes]) -> "Trained":

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stepthree.alternatives.testing import Tested
+from stepthree.alternatives.contest import Tested
 from stepthree.analysis import reasons
 from stepthree.analysis.power import rows_needed
 from stepthree.analysis.qualifiers import list_qualifiers, projected_bonus
@@ -52,6 +52,8 @@ def decide(review: Review, measured: Findings, form: Form, tested: Tested | None
         return Verdict("not_shown", (shortage[1], *asked), rows_needed=rows_needed(tested, rows, shortage[0]))
     if objection := _no_advantage(form):
         return Verdict("not_shown", (objection,))
+    if tested is not None and tested.scrutiny is not None and tested.is_suspect:
+        return Verdict("not_shown", tuple(reasons.suspected(tested.scrutiny)))
     if tested is not None and alternative is not None and tested.passed:
         return Verdict(
             "conditional" if tested.assumes_odds else "demonstrated",

@@ -14,10 +14,12 @@ import polars as pl
 from pydantic import TypeAdapter
 from scipy.special import expit
 
+from stepthree.alternatives.selection import Field, freeze_cutoffs
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.trained import Trained
 from stepthree.evidence.exhibit import Exhibit
 from stepthree.evidence.source import source_files
+from stepthree.records.alternatives import Best
 from stepthree.records.evidence import Manifest
 from stepthree.records.findings import Findings
 from stepthree.records.units import UnitResult
@@ -50,26 +52,32 @@ def repack_evidence(source: Path, target: Path, members: Members) -> None:
     _write(target, {**stored, **members})
 
 
-def _make_exhibit(
-    findings: Findings, prepared: Prepared, results: Sequence[UnitResult], models: Mapping[str, bytes]
-) -> Exhibit | None:
-    alternative, roles = findings.alternative, prepared.review.settings.roles
-    if alternative is None or prepared.encoder is None:
-        return None
-    own = [result for result in results if result.unit.key == alternative.name.split("/")[0]]
-    return Exhibit(
-        method=findings.method,
-        name=alternative.name,
-        passed=findings.finding in ("demonstrated", "conditional"),
-        unseen_odds=prepared.review.settings.unseen_odds if findings.finding == "conditional" else None,
-        pool=roles.pool,
-        pool_cutoffs=alternative.frozen.pool_cutoffs,
-        cutoff=alternative.frozen.cutoff,
-        contested_score=roles.score if alternative.reads_contested_score else None,
-        lower_is_favorable=roles.lower_is_favorable,
-        encoder=prepared.encoder,
-        candidate=Trained.read(own, models.__getitem__).candidates[alternative.name],
-    )
+def _exhibits(findings: Findings, prepared: Prepared, field: Field) -> Iterator[tuple[Best, Exhibit]]:
+    """The best of each ladder. A score that was made elsewhere has no model to export."""
+    roles, search = prepared.review.settings.roles, prepared.search
+    for best in findings.candidates:
+        if best.family == "offered":
+            continue
+        ladder, rung = best.name.split("/")
+        candidate = field.ladders[ladder].rung(int(rung))
+        cutoffs = freeze_cutoffs(search, candidate.logits(search.seen.features, search.seen.score))
+        is_conditional = best.passed and findings.finding == "conditional"
+        yield (
+            best,
+            Exhibit(
+                method=findings.method,
+                name=best.name,
+                passed=best.passed,
+                unseen_odds=prepared.review.settings.unseen_odds if is_conditional else None,
+                pool=roles.pool,
+                pool_cutoffs={prepared.pools[pool]: cutoff for pool, cutoff in cutoffs.by_pool.items()},
+                cutoff=cutoffs.overall,
+                contested_score=None if candidate.calibration is None else roles.score,
+                lower_is_favorable=roles.lower_is_favorable,
+                encoder=search.encoder,
+                candidate=candidate,
+            ),
+        )
 
 
 def analysis_files(
@@ -88,8 +96,11 @@ def analysis_files(
         "encoder.json": prepared.encoder.model_dump_json().encode(),
         **{model_name(result.unit.key): models[result.unit.key] for result in ordered},
     }
-    if exhibit := _make_exhibit(findings, prepared, results, models):
-        members |= _exhibit_files(exhibit, prepared)
+    field = Trained.read(results, models.__getitem__).field(prepared)
+    for best, exhibit in _exhibits(findings, prepared, field):
+        members[f"candidates/{best.name.split('/')[0]}.json"] = exhibit.model_dump_json().encode()
+        if best.is_named:
+            members |= _exhibit_files(exhibit, prepared)
     return members
 
 

@@ -48,7 +48,7 @@ class Targets:
     @classmethod
     def of(cls, sample: Sample) -> Self:
         """A fixed random sample of training rows. One a person, or repeats would pass for a leak."""
-        rows = sample.one_each(sample.rows_in(TRAINING))[:INSPECTED_ROWS]
+        rows = sample.inspected(TRAINING)[:INSPECTED_ROWS]
         attributes = []
         for grouping in sample.groupings:
             if grouping.chances is None:

@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-from stepthree.records.alternatives import Alternative, Contested, SearchSummary
+from stepthree.records.alternatives import Alternative, Best, Contested, SearchSummary
 from stepthree.records.base import Record
 from stepthree.records.challenges import Challenge
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import Disparity
 from stepthree.records.encoder import TextEncoder
 from stepthree.records.frontier import Backtest, Curves, Fit, MeasuredCell, Projection, Resources, Variation
+from stepthree.records.margin import MarginMeaning
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import ContestedModel, MeasureName, Settings
 from stepthree.records.shape import Shape
@@ -52,6 +53,8 @@ class Findings(Record):
     margin: float
     margin_points: float | None = None
     """Where given, the margin that was tested, in percentage points of the measure."""
+    margin_meaning: MarginMeaning | None = None
+    """On the test rows."""
     basis: Basis | None = None
     """The gap that the finding is about."""
     simulated: bool = False
@@ -62,6 +65,8 @@ class Findings(Record):
     contested: Contested | None = None
     contested_model: ContestedModel
     alternative: Alternative | None = None
+    candidates: tuple[Best, ...] = ()
+    """The best of each family, from the easiest to adopt. Their errors are controlled together."""
     search: SearchSummary | None = None
     unseen: Unseen | None = None
     """Where outcomes are known for the selected only, and a candidate was tested."""

@@ -9,6 +9,7 @@ from stepthree.records.alternatives import Family
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.base import Record
 from stepthree.records.calibration import Calibration
+from stepthree.records.card import POINTS_PER_LOG_ODDS, Card
 
 _ROWS_AT_ONCE = 32_768
 
@@ -69,31 +70,57 @@ class Trees(Record):
         return total
 
 
+class Focus(Record):
+    """Makes a change count in full at `center`, and fade to both sides, without reordering equal changes."""
+
+    center: float
+    width: float = Field(gt=0)
+
+    def add(self, logits: Floats, change: Floats) -> Floats:
+        stretched = np.sinh((logits - self.center) / self.width) + change / self.width
+        added: Floats = self.center + self.width * np.arcsinh(stretched)
+        return added
+
+
 class Candidate(Record):
     """One deterministic model from encoded features (for a correction, the score too) to log odds."""
 
     family: Family
     description: str
-    model: Annotated[Dense | Trees, Field(discriminator="kind")]
+    model: Annotated[Dense | Trees | Card, Field(discriminator="kind")]
     calibration: Calibration | None = None
     """For a correction: the contested log odds, which are the last input and are added to the output."""
+    slope: float = Field(1.0, ge=0)
+    """What they are multiplied by first."""
+    focus: Focus | None = None
 
     def logits(self, features: Floats, score: Floats | None) -> Floats:
-        base: Floats = np.zeros(len(features))
-        if self.calibration is not None:
-            if score is None:
-                raise ValueError("A correction needs the contested score of each row.")
-            base = self.calibration(score)
+        return self.combine(self.output(features, score), score)
+
+    def output(self, features: Floats, score: Floats | None) -> Floats:
+        """That of `model` alone."""
+        base, own = self._base(score), np.zeros(len(features))
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            columns = [features[rows].T] if self.calibration is None else [features[rows].T, base[None, rows]]
-            base[rows] += self.model.apply(np.ascontiguousarray(np.concatenate(columns, dtype=np.float32)))
+            columns = [features[rows].T] if base is None else [features[rows].T, base[None, rows]]
+            own[rows] = self.model.apply(np.ascontiguousarray(np.concatenate(columns, dtype=np.float32)))
+        return own
+
+    def combine(self, output: Floats, score: Floats | None) -> Floats:
+        """The log odds. With `output` held equal, they never fall as the contested score rises."""
+        if isinstance(self.model, Card):
+            if self.calibration is None or score is None:
+                output = output / POINTS_PER_LOG_ODDS
+            else:
+                output = self.calibration(self.model.as_score(self.model.start(score) + output))
+        elif (base := self._base(score)) is not None:
+            output = self.slope * base + output if self.focus is None else self.focus.add(base, output)
         # Rounding keeps equal rows tied, whatever order a matrix product summed them in.
-        return base.round(9)
+        return output.round(9)
 
-
-class Shortlist(Record):
-    """What the search of one family leaves behind."""
-
-    candidates: tuple[Candidate, ...]
-    proxy_auc: float | None = None
+    def _base(self, score: Floats | None) -> Floats | None:
+        if self.calibration is None:
+            return None
+        if score is None:
+            raise ValueError("A correction needs the contested score of each row.")
+        return self.calibration(score)

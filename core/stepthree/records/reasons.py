@@ -23,11 +23,16 @@ ReasonCode = Literal[
     "no_base_rate",
     "other_base_rate",
     "unconfirmed_features",
+    "saw_outcomes",
+    "reads_group",
     # The confirming test.
     "passed",
     "passed_conditionally",
     "narrows",
     "turns",
+    "simplest",
+    "volumes",
+    "counts_against",
     "no_candidate",
     "checks_failed",
     "small_reduction",
@@ -47,6 +52,7 @@ ReasonCode = Literal[
     "stand_in",
     "reads_protected",
     "rests_on_answer",
+    "made_elsewhere",
 ]
 
 

@@ -23,7 +23,7 @@ class Grid(Record):
     penalties: int
     """Values of λ for each cell and seed."""
     families: tuple[Family, ...]
-    """The families of candidates that are searched besides the cells' networks."""
+    """The families of candidates that are searched."""
     training_rows: int
     """How many of the training rows are used."""
     networks_compete: bool = True
@@ -32,9 +32,16 @@ class Grid(Record):
     """The features that could stand in for the group, with the balanced accuracy at which each tells it."""
 
     @property
+    def searches(self) -> tuple[tuple[str, ...], ...]:
+        """For each unit of the search, the features that it does without."""
+        if not self.families:
+            return ()
+        return ((), tuple(self.stand_ins)) if self.stand_ins and "offered" not in self.families else ((),)
+
+    @property
     def units(self) -> int:
         """The pilot, the cells and the searches."""
-        return bool(self.cells) + len(self.cells) + len(self.families) + bool(self.stand_ins)
+        return bool(self.cells) + len(self.cells) + len(self.searches)
 
     @property
     def models(self) -> int:
@@ -54,12 +61,13 @@ class NetworkUnit(Record):
 
 
 class SearchUnit(Record):
-    """The search of one family of candidates."""
+    """The search for candidates."""
 
     kind: Literal["search"] = "search"
     key: str
     round: int
-    family: Family
+    family: Family | None = None
+    """Method 1 searched each family in a unit of its own."""
     without: tuple[str, ...] = ()
     """Features that its candidates may not read."""
 

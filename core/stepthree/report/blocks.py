@@ -7,7 +7,7 @@ from typing import Literal
 from stepthree.report.numbers import Number
 
 Cell = str | Number
-ChartKey = Literal["rates", "break-even", "frontier", "behind", "cells", "backtest", "resources"]
+ChartKey = Literal["rates", "volumes", "break-even", "frontier", "behind", "cells", "backtest", "resources"]
 
 
 @dataclass(frozen=True)

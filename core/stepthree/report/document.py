@@ -20,6 +20,7 @@ from stepthree.report.sections.limits import the_limits, the_others
 from stepthree.report.sections.projection import the_projection
 from stepthree.report.sections.question import question
 from stepthree.report.sections.reproduction import reproduction
+from stepthree.report.sections.search_record import search_record
 from stepthree.report.sections.unseen import the_unseen
 from stepthree.report.sections.witness import certification, expert_statement
 from stepthree.report.terms import is_step_one_only
@@ -107,6 +108,8 @@ def _earlier_appendices(findings: Findings) -> Iterator[_Part]:
 
 
 def _appendices(findings: Findings) -> Iterator[_Part]:
+    if findings.search and findings.search.tries:
+        yield "search", "The record of the search", search_record(findings, findings.search)
     if findings.shape and findings.projection and (anchored := findings.projection.anchored):
         yield (
             "derivation",

@@ -38,7 +38,8 @@ _MODEL_TERMS = {
     "well.",
     "Candidate": "A model that the search tried. It is called an alternative only if a finding names it.",
     "Cell": "All the networks of one size, N, trained on one number of rows, D.",
-    "Confirming test": "The one test of the one chosen candidate, on rows that had no part in choosing it.",
+    "Confirming test": "The test of the candidates, in an order fixed beforehand, on rows that had no "
+    "part in making them.",
     "Correction": "A small model that adjusts the contested score instead of replacing it.",
     "D⁺": "The number of rows on which the contested model was trained.",
     "Decision gap": "The reference group's selection rate less the protected group's, in percentage points.",
@@ -48,6 +49,7 @@ _MODEL_TERMS = {
     "Flexibility": "K: how cheaply a model's score gap can be narrowed. The greater it is, the less loss "
     "that costs.",
     "Frontier": "The lowest loss that a model can reach at each score gap.",
+    "Ladder": "A list of ever stronger candidates of one kind, tested in order until one fails.",
     "Least reduction": "The smallest share of the gap, declared beforehand, that counts as a reduction.",
     "Loss": "How far predicted probabilities are from what happened; lower is better. It is the mean binary "
     "cross-entropy, in units called nats.",
@@ -63,6 +65,7 @@ _MODEL_TERMS = {
     "nobody saw. The finding holds only if that assumption does.",
     "Projected": "No model passed the confirming test, but a supported projection puts a smaller score gap "
     "within reach at the contested model's size. It is an estimate about models that nobody trained.",
+    "Points card": "A few lines that add or take points, which a person can apply by hand.",
     "Scaling law": "A formula for how the frontier falls as models and training sets grow.",
     "Score gap": "The distance between the two groups' average scores, with scores read as probabilities. It "
     "can shrink without any decision changing.",
@@ -71,7 +74,7 @@ _MODEL_TERMS = {
     "Swap set": "The people on whom two models disagree: those dropped, and as many newly selected.",
     "Supported": "Said of a projection from at least three values each of N and D, whose backtest passed, "
     "and which agrees with the measured frontier if there is one.",
-    "Test rows": "Rows kept apart from training and from every choice, and used only to measure.",
+    "Test rows": "Rows kept apart from training, and used only to measure and to test.",
     "Unfavorable rate": "The share of the selected whose outcome was unfavorable, such as a lender's default "
     "rate. It is the measure where the rejected have no outcomes.",
     "Validation rows": "Rows used to stop training and to choose among candidates.",

@@ -93,7 +93,7 @@ def _consequence(findings: Findings) -> Iterator[str]:
     elif names_a_model(findings):
         yield describe_performance(findings)
     elif findings.finding == "projected" and findings.disparity and (gaps := describe_gaps(findings)):
-        yield f"The one candidate that was tested did not pass. {gaps}"
+        yield f"The candidate that came nearest did not pass. {gaps}"
     if findings.rows_needed:
         yield (
             f"If the candidate is as good as it measured, about {count(findings.rows_needed)} more rows of "

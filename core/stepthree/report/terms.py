@@ -10,10 +10,12 @@ FINDINGS: dict[Finding, str] = {
     "not_shown": "Not shown",
 }
 FAMILIES: dict[Family, str] = {
-    "network": "Neural networks",
-    "linear": "Linear models",
-    "trees": "Boosted trees",
-    "reduced": "Models without the features that drive the gap",
+    "reduced": "Dropping or capping inputs",
+    "card": "Points card",
+    "linear": "Linear model",
+    "trees": "Decision trees",
+    "network": "Neural network",
+    "offered": "Scores made elsewhere",
     "correction": "Corrections of the contested score",
 }
 

@@ -37,6 +37,8 @@ class _Dealt:
     part: split.Parts
     method: str
     is_later: bool
+    even: split.Parts | None = None
+    """The parts in even shares, if `part` has others."""
 
 
 def with_split(sample: Sample) -> Sample:
@@ -86,6 +88,7 @@ def with_split(sample: Sample) -> Sample:
     division = Division(
         order=order,
         outcome=outcome,
+        inspected=part if dealt.even is None else np.where(used, dealt.even, UNUSED).astype(np.int8),
         blocks=tuple(
             way for way in (clusters, periods, small_pools.codes if small_pools else None) if way is not None
         ),
@@ -124,7 +127,7 @@ def _are_small(pools: Levels, used: Flags) -> bool:
 def _deal(
     sample: Sample, identity: Identity, used: Flags, times: Floats | None, small_pools: Levels | None
 ) -> _Dealt:
-    in_test, method, shares = None, "", "training (35%), validation (15%) or test (50%)"
+    in_test, method = None, ""
     if (test := sample.sources.test) is not None and sample.sources.in_test_table is not None:
         in_test = sample.sources.in_test_table[sample.kept]
         method = f"The test rows are those of {quoted(test.preview.source.name)}. "
@@ -134,14 +137,18 @@ def _deal(
             f"The test rows are the later ones by {quoted(sample.roles.date or '')}, as near to half as the "
             "dates allow. "
         )
-    if in_test is not None:
-        shares = "training (70%) or validation (30%)"
+
+    def parts(shares: split.Shares) -> str:
+        if in_test is not None:
+            return "training (70%) or validation (30%)"
+        return "training ({}%), validation ({}%) or test ({}%)".format(*shares)
+
     is_later, other = times is not None and in_test is not None, "" if in_test is None else " other"
     for noun, levels in (("cluster", None if is_later else sample.clusters), ("pool", small_pools)):
         if levels and len(np.unique(levels.codes[used])) >= 2 * LEAST_TEST_CLUSTERS:
             method += (
-                f"Each{other} {noun} ({levels.name}) went whole to {shares}, in the order of a fixed hash of "
-                "its name."
+                f"Each{other} {noun} ({levels.name}) went whole to {parts(split.EVEN)}, in the order of a "
+                "fixed hash of its name."
             )
             return _Dealt(split.by_level(levels, used, in_test), method, is_later)
     people, key = identity.people, "its cells, whatever the order of the rows"
@@ -151,8 +158,14 @@ def _deal(
         key = f"its id ({quoted(people.column)}), so that a person's rows stay together"
         if blank := people.ids.null_count():
             key += f", or of its cells for the {counted(blank)} with no id"
-    method += f"Each{other} row went to {shares} by a fixed hash of {key}."
-    return _Dealt(split.by_key(identity.person_keys, in_test), method, is_later)
+    shares = split.EVEN if sample.score is None else split.FOR_CORRECTIONS
+    method += f"Each{other} row went to {parts(shares)} by a fixed hash of {key}."
+    return _Dealt(
+        split.by_key(identity.person_keys, in_test, shares),
+        method,
+        is_later,
+        split.by_key(identity.person_keys, in_test),
+    )
 
 
 def _check_test_table(sample: Sample, tested: Flags, others: Flags, times: Floats | None) -> None:

@@ -24,6 +24,8 @@ class Division:
     """All rows in a fixed random order, with each person's together, whatever their order in the file."""
     outcome: Ints = field(default_factory=lambda: np.empty(0, np.int8))
     """The outcomes that models may use: -1 too where one was filled in by rule."""
+    inspected: Ints = field(default_factory=lambda: np.empty(0, np.int8))
+    """Each row's part for the guards and the questions, which keep half of the rows when more are tested."""
     blocks: tuple[Ints, ...] = ()
     """Each way in which rows share their luck, as a number for each row."""
     withholding: tuple[Reason, ...] = ()
@@ -98,6 +100,11 @@ class Sample:
         """In the split's own order, so that any beginning of them is a random subsample."""
         order = self.division.order
         return order[np.isin(self.part[order], parts)]
+
+    def inspected(self, *parts: int) -> Ints:
+        """One row of each person, for a guard or a question. They too are in the split's own order."""
+        order = self.division.order
+        return self.one_each(order[np.isin(self.division.inspected[order], parts)])
 
     def one_each(self, rows: Ints) -> Ints:
         """The first of each person's rows, of some that `rows_in` gave."""

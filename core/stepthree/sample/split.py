@@ -9,11 +9,16 @@ from stepthree.sample.keys import GOLDEN_GAMMA, Hashes, fnv1a, mix
 from stepthree.sample.levels import Levels
 
 Parts = NDArray[np.int8]
+Shares = tuple[int, int, int]
+"""The percentages for training, validation and test."""
+EVEN: Shares = (35, 15, 50)
+FOR_CORRECTIONS: Shares = (20, 10, 70)
+"""A correction of a known score has little to learn, so more of the rows can test it."""
 
 
-def by_key(keys: Hashes, in_test: Flags | None = None) -> Parts:
-    """35/15/50; or where the test rows are given, the others 70/30."""
-    return _parts((mix(keys + GOLDEN_GAMMA) % np.uint64(100)).astype(float), in_test)
+def by_key(keys: Hashes, in_test: Flags | None = None, shares: Shares = EVEN) -> Parts:
+    """In these shares; or where the test rows are given, the others 70/30."""
+    return _parts((mix(keys + GOLDEN_GAMMA) % np.uint64(100)).astype(float), in_test, shares)
 
 
 def by_level(levels: Levels, used: Flags, in_test: Flags | None = None) -> Parts:
@@ -23,7 +28,7 @@ def by_level(levels: Levels, used: Flags, in_test: Flags | None = None) -> Parts
     sizes = np.bincount(levels.codes[dealt], minlength=len(order))[order]
     middles = np.empty(len(order))
     middles[order] = 100 * (np.cumsum(sizes) - sizes / 2) / sizes.sum()
-    return _parts(middles[levels.codes], in_test)
+    return _parts(middles[levels.codes], in_test, EVEN)
 
 
 def later_half(times: Floats, used: Flags) -> Flags | None:
@@ -55,7 +60,9 @@ def draw_order(person_keys: Hashes, row_keys: Hashes) -> Ints:
     return np.lexsort((row_keys, mix(person_keys + GOLDEN_GAMMA + GOLDEN_GAMMA)))
 
 
-def _parts(percentile: Floats, in_test: Flags | None) -> Parts:
+def _parts(percentile: Floats, in_test: Flags | None, shares: Shares) -> Parts:
     if in_test is None:
-        return np.select([percentile < 35, percentile < 50], [TRAINING, VALIDATION], TEST).astype(np.int8)
+        return np.select(
+            [percentile < shares[0], percentile < sum(shares[:2])], [TRAINING, VALIDATION], TEST
+        ).astype(np.int8)
     return np.select([in_test, percentile < 70], [TEST, TRAINING], VALIDATION).astype(np.int8)

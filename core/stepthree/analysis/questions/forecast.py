@@ -33,7 +33,7 @@ class Forecast:
 
 def forecast_rows(sample: Sample) -> Ints:
     """Training and validation rows, one for each person. Where some lack an outcome, the selected only."""
-    seen = sample.one_each(sample.rows_in(TRAINING, VALIDATION))[:_MOST_ROWS]
+    seen = sample.inspected(TRAINING, VALIDATION)[:_MOST_ROWS]
     known = sample.division.outcome[seen] >= 0
     if sample.selected is not None and not known.all():
         known &= sample.selected[seen] == 1
@@ -47,7 +47,7 @@ def forecast_outcomes(sample: Sample, rows: Ints, features: Sequence[str]) -> Fo
     if sample.score is not None:
         logits = fit_spline(sample.score[rows], outcome[rows], weight)[0]
     elif sample.selected is not None:
-        seen = sample.one_each(sample.rows_in(TRAINING, VALIDATION))[:_MOST_ROWS]
+        seen = sample.inspected(TRAINING, VALIDATION)[:_MOST_ROWS]
         imitation = _linear(_cells(sample, features, seen), sample.selected[seen], _weights(sample, seen))
         imitation = imitation[np.isin(seen, rows)]
         design = np.column_stack([np.ones(len(rows)), sample.selected[rows] - 1, imitation])

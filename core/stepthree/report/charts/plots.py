@@ -29,6 +29,7 @@ from stepthree.report.charts.marks import (
 from stepthree.report.numbers import count, out_of, percent
 from stepthree.report.sections.impact import three_rates
 from stepthree.report.sections.unseen import unfavorable_rates
+from stepthree.report.terms import tested_model
 
 Item = TypeVar("Item")
 _DEPTHS = (
@@ -46,6 +47,8 @@ def describe(findings: Findings, key: ChartKey, *, sparse: bool = False) -> Plot
     match key:
         case "rates":
             return _rates(findings)
+        case "volumes":
+            return _volumes(findings)
         case "break-even":
             return _break_even(findings)
         case "frontier":
@@ -80,6 +83,28 @@ def _rates(findings: Findings) -> Bars:
         labels = [f"{percent(share)} ({out_of(*both)})" for share, both in zip(shares, counts, strict=True)]
         groups.append(BarGroup(name, ink, shares, labels))
     return Bars("Share of the group", list(pairs), groups)
+
+
+def _volumes(findings: Findings) -> Plot:
+    if findings.alternative is None or (volumes := findings.alternative.volumes) is None:
+        raise ValueError("These findings have no other volumes.")
+    shares = [100 * volume.share for volume in volumes.curve]
+    theirs, ours = (
+        [volume.contested_ratio for volume in volumes.curve],
+        [volume.ratio for volume in volumes.curve],
+    )
+    known = [ratio for ratio in (*theirs, *ours) if ratio is not None]
+    low, high = min(*known, 1), min(max(*known, 1), 2)
+    span = max(low - 0.05 * (high - low) - 0.01, 0), high + 0.05 * (high - low) + 0.01
+    return Plot(
+        Axis("Percent of people selected", (0, 100)),
+        Axis("Impact ratio (1 is equal rates)", span),
+        [
+            Series("Share really selected", [100 * volumes.own] * 2, span, Style(GRAY, "dot", 1.3)),
+            Series("Contested model", shares, theirs, Style(BLACK, "dash")),
+            Series(tested_model(findings).capitalize(), shares, ours, Style(BLUE, "solid", 2.5)),
+        ],
+    )
 
 
 def _break_even(findings: Findings) -> Bars:

@@ -1,4 +1,4 @@
-"""The search, the one candidate that was tested, and its confirming test."""
+"""The search, the candidate that is named, and its confirming test."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from stepthree.report.labels import (
     assumption,
     declared_margin,
     gap_name,
+    is_earlier,
     lacks_outcomes,
     names_a_model,
     turns,
@@ -27,8 +28,11 @@ from stepthree.report.numbers import (
     percent,
     setting,
 )
+from stepthree.report.sections.card import the_card
+from stepthree.report.sections.families import made_elsewhere, side_by_side
 from stepthree.report.sections.impact import impact
 from stepthree.report.sections.reliance import reliance
+from stepthree.report.sections.volumes import other_volumes
 from stepthree.report.step_one import limited_to
 from stepthree.report.terms import FAMILIES, tested_model
 
@@ -41,20 +45,22 @@ _READINGS = {
 
 def the_alternative(findings: Findings, search: SearchSummary, contested: Contested) -> Iterator[Block]:
     yield findings.reason
-    yield Heading("The search")
-    tried = sum(search.candidates.values())
-    tested = "One was chosen and tested, once." if findings.alternative else "None qualified for the test."
-    if findings.alternative and (stand_in := findings.alternative.stand_in) and stand_in.without:
-        tested += " A second, which reads no stand-in for the group, is shown beside it for comparison."
-    yield f"The search tried {count(tried)} candidates, without the test rows. {tested}"
+    is_offered = "offered" in search.candidates
+    yield Heading("The scores" if is_offered else "The search")
+    yield from made_elsewhere(findings)
+    if not is_offered:
+        yield (
+            f"The search built {count(sum(search.candidates.values()))} candidates without the test rows, "
+            "and put them in ladders of ever stronger models. Each ladder was tested in order, until a "
+            "model failed."
+        )
+        yield _use_of_attribute(search)
     yield from _safeguards(findings)
-    yield Table(
-        "candidates",
-        "Candidates tried",
-        ("Family", "Candidates"),
-        [(FAMILIES[family], count(number)) for family, number in search.candidates.items()],
-    )
-    yield _use_of_attribute(search)
+    if is_earlier(findings):
+        tried = [(FAMILIES[family], count(number)) for family, number in search.candidates.items()]
+        yield Table("candidates", "Candidates tried", ("Family", "Candidates"), tried)
+    yield from side_by_side(findings)
+    yield from the_card(findings)
     if (alternative := findings.alternative) is None:
         yield _models(findings, contested, None)
     else:
@@ -63,10 +69,12 @@ def the_alternative(findings: Findings, search: SearchSummary, contested: Contes
         if alternative.reads_contested_score:
             yield (
                 "It needs the contested score as an input, and so inherits whatever the contested model "
-                "read, including anything that stands in for group membership."
+                "read, including anything that stands in for group membership. With all else equal, a "
+                "better contested score never gives a worse result."
             )
         yield _models(findings, contested, alternative)
         yield from _test(findings, alternative)
+        yield from other_volumes(findings, alternative)
         yield from reliance(findings, alternative)
         yield from impact(findings, alternative)
     if search.drivers:
@@ -183,9 +191,9 @@ def _test(findings: Findings, alternative: Alternative) -> Iterator[Block]:
             )
             for check in alternative.checks
         ],
-        "A condition is established when the one-sided 97.5% lower bound on its room to spare is above zero. "
-        "One that is not established may still be true. Room to spare is in the condition's own unit: for a "
-        "gap in decisions, 0.01 is one percentage point.",
+        f"A condition is established when the one-sided {percent(1 - alternative.level, places=2)} lower "
+        "bound on its room to spare is above zero. One that is not established may still be true. Room to "
+        "spare is in the condition's own unit: for a gap in decisions, 0.01 is one percentage point.",
     )
     yield " ".join(_size_of_effect(findings, alternative))
     yield " ".join(_cost(findings, alternative))
@@ -214,6 +222,15 @@ def _size_of_effect(findings: Findings, alternative: Alternative) -> Iterator[st
 
 
 def _cost(findings: Findings, alternative: Alternative) -> Iterator[str]:
+    if findings.margin_meaning:
+        yield findings.margin_meaning.sentence
+    if price := alternative.price:
+        yield (
+            f"The {tested_model(findings)} has {decimal(abs(price.more), 1)} "
+            f"{'more' if price.more >= 0 else 'fewer'} unfavorable outcomes in 1,000 "
+            f"selections{assumption(findings)}, and the upper bound on that change is "
+            f"{decimal(price.most, 1)}."
+        )
     if alternative.least_margin is None:
         yield "No margin under 100% of the contested advantage would have met the condition on performance."
     elif alternative.least_margin == 0:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stepthree.records.alternatives import Alternative, Fallback, StandIn
+from stepthree.records.alternatives import Alternative, Fallback, Reliance, StandIn, Swapped
 from stepthree.records.findings import Findings
 from stepthree.records.wording import listed, quoted
 from stepthree.report.blocks import Block, Cell, Heading, Table
@@ -16,16 +16,45 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
         return
     name = tested_model(findings)
     moved = "change in score" if alternative.reads_contested_score else "score"
+    held = ", with the contested score held equal" * alternative.reads_contested_score
     yield Heading(f"What the {name} relies on")
     yield Table(
         "reliance",
-        f"The features that the {name} relies on most",
-        ("Feature", f"Share of its {moved}", "Reduction lost without it"),
-        [(each.feature, percent(each.share), percent(each.undone, "–")) for each in alternative.relies_on],
-        "Each feature's values were shuffled among the test rows in turn. The last column is the share of "
-        "the reduction in the gap that goes with them: over 100%, the gap is then wider than the contested "
-        "model's. Features overlap, so it need not sum to 100%.",
+        f"The features that the {name} relies on",
+        (
+            "Feature",
+            f"Share of its {moved}",
+            "How it counts",
+            "Against its direction",
+            "Reduction lost without it",
+        ),
+        [
+            (
+                each.feature,
+                percent(each.share),
+                _direction(each),
+                percent(each.against, "–", 0),
+                percent(each.undone, "–"),
+            )
+            for each in alternative.relies_on
+        ],
+        f"Each feature's values were shuffled among the test rows in turn{held}. “Against its direction” is "
+        "the share of the movements in which a value that goes with better outcomes got the lower score. "
+        "The last column, for the first six, is the share of the reduction in the gap that the shuffle "
+        "undoes: over 100%, the gap is then wider than the contested model's. Features overlap, so it need "
+        "not sum to 100%.",
     )
+    if alternative.against:
+        names = listed(map(quoted, alternative.against), most=len(alternative.against))
+        yield f"These count against their direction for at least some people: {names}."
+    if swapped := [(each.feature, each.swapped) for each in alternative.relies_on[:8] if each.swapped]:
+        yield Table(
+            "swapped",
+            f"Who is swapped in and out by the {name}",
+            ("Feature", "Figure", "Newly selected", "No longer selected"),
+            [(feature, *_swapped(figures)) for feature, figures in swapped],
+            "On the test rows, at matched volume. For a category, the value on which the two differ most.",
+        )
     if alternative.change_auc is not None:
         yield (
             f"The {name}'s change to each person's score tells the protected group from the reference group "
@@ -34,6 +63,26 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
         )
     if alternative.stand_in:
         yield from _stand_in(findings, alternative, alternative.stand_in)
+
+
+def _direction(each: Reliance) -> str:
+    if each.rising is None:
+        leanings = (("raises", each.favors), ("lowers", each.disfavors))
+        return "; ".join(f"{quoted(word)} {verb} it most" for verb, word in leanings if word) or "–"
+    share = max(each.rising, 1 - each.rising)
+    effect = f"{'mostly ' * (share < 0.995)}{'raises' if each.rising > 0.5 else 'lowers'} it"
+    outcomes = {1: "better outcomes", -1: "worse outcomes"}.get(
+        each.predicts or 0, "no clear change in outcomes"
+    )
+    return f"More {effect if share >= 2 / 3 else 'moves it both ways'}, and goes with {outcomes}"
+
+
+def _swapped(figures: Swapped) -> tuple[Cell, ...]:
+    if figures.word is not None:
+        return f"Share with {quoted(figures.word)}", percent(figures.added), percent(figures.dropped)
+    size = max(abs(figures.added), abs(figures.dropped))
+    places = 0 if size >= 1000 else 1 if size >= 10 else 3
+    return "Mean", decimal(figures.added, places), decimal(figures.dropped, places)
 
 
 def _stand_in(findings: Findings, alternative: Alternative, stand_in: StandIn) -> Iterator[Block]:
@@ -58,6 +107,6 @@ def _stand_in(findings: Findings, alternative: Alternative, stand_in: StandIn) -
         "The result with the stand-in, and the best without it",
         ("Model", gap_name(findings).capitalize(), "Reduction", "Passes the test"),
         [row(f"The {tested_model(findings)}", alternative), row(f"Without {columns}", without)],
-        f"The second model: {without.description} It was tested on the same rows, and no finding rests on "
-        "it. A negative gap has the reference group behind.",
+        f"The second model: {without.description} It was tested on the same rows, within the same "
+        "chance of error. A negative gap has the reference group behind.",
     )

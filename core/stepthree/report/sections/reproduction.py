@@ -40,11 +40,11 @@ def reproduction(findings: Findings) -> Iterator[Block]:
             "Adding --retrain also trains every model again. Training repeats exactly on the same kind of "
             "processor with the same libraries; elsewhere the figures may differ slightly."
         )
-    if findings.alternative:
+    if findings.alternative and not findings.alternative.scrutiny:
         yield (
             f"The {tested_model(findings)} itself is the file alternative.json in the bundle, and its "
-            "decision for each test row is in decisions.csv. This applies it to any table with the same "
-            "columns:"
+            "decision for each test row is in decisions.csv. The best of each family is in the folder "
+            "candidates. This applies it to any table with the same columns:"
         )
         yield from for_each_shell(score_command(data, encoder))
         if data.score_table and findings.alternative.reads_contested_score:

@@ -1,47 +1,24 @@
-"""The chosen candidate on the test rows: its confirming test, and all else that is measured of it."""
+"""All that is measured of the contested model and of a tested candidate, on the test rows."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
-from stepthree.alternatives.conditions import Conditions, ConfirmingTest
+from stepthree.alternatives.conditions import ROUNDING, ConfirmingTest
+from stepthree.alternatives.contest import Tested
 from stepthree.alternatives.impact import describe_comparisons, describe_groups
 from stepthree.alternatives.reliance import Shuffles
-from stepthree.alternatives.selection import Choice
+from stepthree.alternatives.selection import Cutoffs
+from stepthree.alternatives.volumes import describe_volumes
 from stepthree.inference import scoring
+from stepthree.inference.estimate import Estimate
 from stepthree.inference.forms.form import Form, Output
-from stepthree.inference.measures import Accuracy, UnfavorableRate, declared_measure
-from stepthree.inference.volume import Selection
-from stepthree.records.alternatives import Alternative, Contested, Fallback, FrozenCutoff
-from stepthree.records.arrays import PROTECTED, Floats
+from stepthree.inference.measures import Accuracy
+from stepthree.records.alternatives import Alternative, Contested, Fallback, FrozenCutoff, Price
+from stepthree.records.arrays import Floats
 from stepthree.records.review import Labels
-
-
-@dataclass(frozen=True)
-class Tested:
-    choice: Choice
-    logits: Floats
-    confirming: ConfirmingTest
-    conditions: Conditions
-    passed: bool
-    assumes_odds: bool
-    """Whether the test is the one under the declared odds of the unseen outcomes."""
-
-
-def confirm(choice: Choice, form: Form) -> Tested:
-    """With unseen outcomes the worst case counts if it passes. It passes only where any odds would."""
-    logits = choice.candidate.logits(form.rows.features, form.rows.score)
-    confirming, odds = ConfirmingTest(declared_measure(form)), form.criteria.settings.unseen_odds
-    conditions = confirming.conditions(logits)
-    passed = confirming.passes(conditions)
-    if passed or odds is None or form.criteria.performance != "unfavorable_rate":
-        return Tested(choice, logits, confirming, conditions, passed, assumes_odds=False)
-    confirming = ConfirmingTest(UnfavorableRate(form, odds))
-    conditions = confirming.conditions(logits)
-    return Tested(choice, logits, confirming, conditions, confirming.passes(conditions), assumes_odds=True)
 
 
 def describe_contested(form: Form) -> Contested:
@@ -57,41 +34,78 @@ def describe_contested(form: Form) -> Contested:
 
 
 def describe_alternative(
-    tested: Tested, shuffles: Shuffles, comparisons: Sequence[Labels], pools: Sequence[str]
+    tested: Tested, shuffles: Shuffles, cutoffs: Cutoffs, comparisons: Sequence[Labels], pools: Sequence[str]
 ) -> Alternative:
-    confirming, conditions, candidate = tested.confirming, tested.conditions, tested.choice.candidate
+    confirming, conditions, candidate = tested.confirming, tested.conditions, tested.candidate
     form, output = confirming.form, conditions.output
     before, after = form.output.selection, output.selection
     figures = {
-        "name": tested.choice.name,
-        "family": candidate.family,
-        "description": candidate.description,
-        "reads_contested_score": candidate.calibration is not None,
+        "name": tested.name,
+        "family": tested.climb.entrant.family,
+        "description": tested.description,
+        "reads_contested_score": candidate is not None and candidate.calibration is not None,
         "passed": tested.passed,
-        "checks": confirming.checks(conditions),
+        "checks": confirming.checks(conditions, tested.level),
+        "level": tested.level,
         "reduction": conditions.reduction,
         "chance_reduction": conditions.chance_reduction,
-        "least_margin": _least_margin(confirming, conditions),
+        "least_margin": _least_margin(tested),
         "credit": _credit(confirming, output),
         "groups": describe_groups(confirming, output, comparisons),
         "comparisons": describe_comparisons(confirming, output, comparisons[1:]),
-        "frozen": _frozen(tested, pools),
+        "frozen": _frozen(tested, cutoffs, pools),
         "more_selected_per_thousand": None,
         "relies_on": shuffles.reliance(),
         "change_auc": shuffles.change_auc(),
+        "against": shuffles.against(),
+        "price": price(tested),
+        "volumes": describe_volumes(confirming, tested.logits),
+        "scrutiny": tested.scrutiny,
     }
     if before is not None and after is not None:
-        change = (after.share - before.share)[form.rows.group == PROTECTED]
-        figures["more_selected_per_thousand"] = 1000 * change.mean()
-    return Alternative.model_validate(
-        figures | _score_figures(form, tested.logits) | _decision_figures(form, output)
+        change = form.rows.rate(after.share - before.share, form.rows.members.protected)
+        figures["more_selected_per_thousand"] = 1000 * (change or 0)
+    return Alternative.model_validate(figures | describe_figures(tested))
+
+
+def describe_figures(tested: Tested) -> dict[str, object]:
+    """The fields of `Figures`."""
+    form = tested.confirming.form
+    return _score_figures(form, tested.logits) | _decision_figures(form, tested.conditions.output)
+
+
+def price(tested: Tested) -> Price | None:
+    """With unseen outcomes, it rests on what the candidate's test assumes of them."""
+    confirming, output = tested.confirming, tested.conditions.output
+    form, rows = confirming.form, confirming.rows
+    if (contested := form.output.selection) is None:
+        return None
+    volume, seen, unfavorable = (
+        contested.mean(values * 1.0) for values in (np.ones(len(rows)), rows.outcome >= 0, rows.outcome == 0)
     )
+    if not seen.value:
+        return None
+    if form.criteria.performance == "unfavorable_rate":
+        more = confirming.measure.cost(output)
+    else:
+        more = per_selected(Accuracy(form).cost(output), volume)
+    reach = rows.sampling.critical(tested.level) * rows.sampling.error(more, tested.conditions.probabilities)
+    return Price(
+        contested=1000 * unfavorable.value / seen.value,
+        more=1000 * more.value,
+        most=1000 * (more.value + reach),
+    )
+
+
+def per_selected(accuracy_cost: Estimate, volume: Estimate) -> Estimate:
+    """At matched volume, each further unfavorable selection also rejects a favorable one: two errors."""
+    return accuracy_cost.over(volume) * 0.5
 
 
 def describe_fallback(tested: Tested) -> Fallback:
     form, output = tested.confirming.form, tested.conditions.output
     return Fallback(
-        description=tested.choice.candidate.description,
+        description=tested.description,
         passed=tested.passed,
         reduction=tested.conditions.reduction,
         decision_gap=output.selection and output.selection.gap(form.rows.contrast).value,
@@ -103,12 +117,12 @@ def _score_figures(form: Form, logits: Floats) -> dict[str, object]:
     rows = form.rows
     if form.criteria.performance == "unfavorable_rate":
         return {}
-    loss = scoring.loss(logits + form.shift, rows.outcome)
+    loss = scoring.loss(logits + form.shift, rows.outcome, rows.weight)
     gap = rows.score_contrast.gap(expit(logits + form.shift))
     return {
         "loss": loss.value,
         "gap": abs(gap.value),
-        "auc": scoring.auc(logits, rows.outcome).value,
+        "auc": scoring.auc(logits, rows.outcome, rows.weight).value,
         "loss_interval": rows.sampling.interval(loss),
         "gap_interval": rows.sampling.interval(gap),
     }
@@ -129,18 +143,18 @@ def _accuracy(form: Form, output: Output) -> float | None:
     return Accuracy(form).of(output, form.rows.outcome).value if is_seen else None
 
 
-def _frozen(tested: Tested, pools: Sequence[str]) -> FrozenCutoff:
-    choice, form = tested.choice, tested.confirming.form
-    cutoffs = np.array([choice.pool_cutoffs.get(pool, choice.cutoff) for pool in range(len(pools))])
+def _frozen(tested: Tested, cutoffs: Cutoffs, pools: Sequence[str]) -> FrozenCutoff:
+    form = tested.confirming.form
+    each = np.array([cutoffs.by_pool.get(pool, cutoffs.overall) for pool in range(len(pools))])
     share = (
-        expit(tested.logits) > (choice.cutoff if form.rows.pool is None else cutoffs[form.rows.pool])
+        expit(tested.logits) > (cutoffs.overall if form.rows.pool is None else each[form.rows.pool])
     ) * 1.0
     return FrozenCutoff(
-        cutoff=choice.cutoff,
-        selected=int(share.sum()),
-        accuracy=_accuracy(form, Output(selection=Selection(share))),
+        cutoff=cutoffs.overall,
+        selected=round(float(share @ form.rows.mass)),
+        accuracy=_accuracy(form, Output(selection=form.rows.selection(share))),
         impact_ratio=form.rows.contrast.ratio(share),
-        pool_cutoffs={pools[pool]: cutoff for pool, cutoff in choice.pool_cutoffs.items()},
+        pool_cutoffs={pools[pool]: cutoff for pool, cutoff in cutoffs.by_pool.items()},
     )
 
 
@@ -152,17 +166,21 @@ def _credit(confirming: ConfirmingTest, output: Output) -> float | None:
     return (forecast.value - measure.cost(output).value) / allowance
 
 
-def _least_margin(confirming: ConfirmingTest, conditions: Conditions) -> float | None:
+def _least_margin(tested: Tested) -> float | None:
     """As a share of the advantage, to the nearest thousandth above; None if no margin under 1 would do."""
-    measure = confirming.measure
+    confirming, conditions = tested.confirming, tested.conditions
+    measure, sampling = confirming.measure, confirming.rows.sampling
     rooms = [room for name, room in conditions.estimates.items() if name in ("performance", "no_credit")]
-    declared = measure.allowance
+    declared, critical = measure.allowance, sampling.critical(tested.level)
     if confirming.criteria.settings.margin_points is None and measure.advantage.value > 0:
         declared = measure.advantage * confirming.criteria.settings.margin
 
     def passes(thousandths: int) -> bool:
         further = measure.advantage * (thousandths / 1000) - declared
-        return all(confirming.is_clear(room + further, conditions.probabilities) for room in rooms)
+        return all(
+            spare.value - critical * sampling.error(spare, conditions.probabilities) > ROUNDING
+            for spare in (room + further for room in rooms)
+        )
 
     if measure.advantage.value <= 0:
         return 0.0 if passes(0) else None
