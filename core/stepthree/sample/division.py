@@ -17,7 +17,6 @@ from stepthree.records.wording import counted, quoted
 from stepthree.sample import checks, split
 from stepthree.sample.answers import refuse_backward_score
 from stepthree.sample.identity import Identity, identify
-from stepthree.sample.ledger import account, count_rows
 from stepthree.sample.levels import Levels
 from stepthree.sample.outcomes import whose_outcomes
 from stepthree.sample.periods import periods_of, read_times
@@ -50,7 +49,7 @@ def with_split(sample: Sample) -> Sample:
     date = sample.column(roles.date) if roles.date else None
     times = read_times(date) if date else None
     reasons = list(_blanks(sample, times, outcomes == "seen"))
-    used = account(sample.group, reasons)[1]
+    used = sample.census.account(reasons)[1]
     checks.check_groups_remain(sample.groupings[0], used, "an outcome, score or decision")
     checks.check_outcome(roles.outcome, recorded, sample.selected, used & (recorded >= 0))
     checks.check_outcome(roles.outcome, outcome, None, used & (outcome >= 0))
@@ -67,7 +66,7 @@ def with_split(sample: Sample) -> Sample:
     reasons.append(
         (f"Under {LEAST_SHOWN} tested people are in no listed group, and would be given away", few)
     )
-    ledger, used = account(sample.group, reasons)
+    ledger, used = sample.census.account(reasons)
     part = np.where(used, dealt.part, UNUSED).astype(np.int8)
     if sample.score is not None:
         refuse_backward_score(sample.score, outcome, part != TEST, "favorable", roles.lower_is_favorable)
@@ -94,7 +93,7 @@ def with_split(sample: Sample) -> Sample:
         ),
         withholding=(_SAME_PEOPLE,) if all_stray else tuple(_faults(sample, identity, used, part, dealt)),
     )
-    counts = (count_rows(sample.group[part == code]) for code in (TRAINING, VALIDATION, TEST))
+    counts = (sample.census.of(part == code) for code in (TRAINING, VALIDATION, TEST))
     before = sample.filtered
     described = {
         "modelling": ledger.model_copy(
@@ -188,7 +187,7 @@ def _check_test_table(sample: Sample, tested: Flags, others: Flags, times: Float
 def _few_tested(sample: Sample, person: Ints, tested: Flags) -> Flags:
     """Test rows whose figures could be had by taking those of the sizable groups from everyone's."""
     few = np.zeros_like(tested)
-    for grouping in sample.groupings:
+    for grouping in sample.groupings[sample.chances is not None :]:
         unlisted = tested & (grouping.codes < 0)
         for code in range(PROTECTED + 1, len(grouping.labels)):
             if len(np.unique(person[members := tested & (grouping.codes == code)])) < LEAST_SHOWN:

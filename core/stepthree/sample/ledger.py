@@ -42,11 +42,3 @@ class Census:
 
 def less(rows: RowCount, others: RowCount) -> RowCount:
     return RowCount(**{name: count - getattr(others, name) for name, count in rows})
-
-
-def count_rows(group: Ints) -> RowCount:
-    return Census(group).of(np.ones(len(group), dtype=bool))
-
-
-def account(group: Ints, reasons: list[tuple[str, Flags]]) -> tuple[Ledger, Flags]:
-    return Census(group).account(reasons)
