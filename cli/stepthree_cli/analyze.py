@@ -86,9 +86,9 @@ def analyze(
         ),
     ] = None,
     title: options.Title = None,
-    filing: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The caption and expert's fields, as JSON.")
-    ] = None,
+    filing: options.FilingFile = None,
+    labels: options.Labels = None,
+    others: options.Others = None,
     include_rows: Annotated[
         bool, typer.Option("--include-rows", help="Put the tables in evidence.zip.")
     ] = False,
@@ -99,6 +99,7 @@ def analyze(
     """Train small models, look for an alternative, project the frontier, and write the report.
 
     Writes findings.json, report.pdf, evidence.zip and, if a candidate was tested, alternative.json.
+    If the search made a points card, card.xlsx applies it.
 
     Example:
     stepthree analyze loans.csv --outcome repaid --favorable yes --group sex --protected F --reference M
@@ -109,7 +110,7 @@ def analyze(
             "roles": inputs.roles,
             "contested": options.contested_model(
                 contested_loss, contested_gap, contested_rows, contested_parameters, contested_training_rows
-            ).model_dump()
+            )
             | {"base_rate": contested_base_rate},
             "performance": performance and performance.value,
             "margin": margin,
@@ -140,9 +141,10 @@ def analyze(
     from stepthree.analysis.review import Inputs
     from stepthree.analysis.timing import estimate_seconds
     from stepthree.api import run_prepared
+    from stepthree.evidence.others import read_others
     from stepthree.features.sentences import SentenceEncoder
 
-    caption = options.read_filing(filing)
+    caption, earlier = options.read_filing(filing, labels), read_others(others or ())
     sentences = SentenceEncoder(text_encoder, vectors or out / "vectors") if text_encoder else None
     prepared = prepare(Inputs(inputs.table, inputs.test, inputs.scores), settings, sentences)
     review = prepared.review
@@ -170,6 +172,8 @@ def analyze(
             workers,
             title=title,
             filing=caption,
+            others=earlier,
+            tested=(inputs.test or inputs.table) if include_rows else None,
             attachments={f"data/{role}/{path.name}": path for role, path in tables.items() if include_rows},
             on_start=lambda: typer.echo(
                 "\n".join([*review.data.statement, *left_out, *asked, *review.notes, ""])

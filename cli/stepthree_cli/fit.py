@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from stepthree.records.filing import NO_FILING
 from stepthree.records.reading import ReadOptions
 from stepthree_cli import options
 from stepthree_cli.inputs import with_read_options
@@ -35,6 +34,8 @@ def fit(
     c3: options.C3 = None,
     c4: options.C4 = None,
     title: options.Title = None,
+    filing: options.FilingFile = None,
+    others: options.Others = None,
 ) -> None:
     """Fit the scaling law to models trained elsewhere, and project it.
 
@@ -45,23 +46,35 @@ def fit(
     --contested-training-rows 1e6 --out result
     """
     from stepthree.analysis.points import fit_points
+    from stepthree.evidence.others import list_others, read_others
     from stepthree.evidence.outputs import result_folder
     from stepthree.evidence.results import write_result
     from stepthree.reading.files import read_table
     from stepthree.records.settings import PointsSettings
     from stepthree.report.typesetting import check_printable
 
-    folder = result_folder(out, overwrite=overwrite, inputs=[points])
-    check_printable([title or points.name])
+    folder = result_folder(out, overwrite=overwrite, inputs=[points, filing])
+    caption, earlier = options.read_filing(filing), read_others(others or ())
+    check_printable([title or points.name, caption.model_dump_json()])
     contested = options.contested_model(
         contested_loss, contested_gap, contested_rows, contested_parameters, contested_training_rows
     )
-    settings = PointsSettings(
-        contested=contested, fit=options.fit_settings(fit, c3, c4), base_rate=base_rate, margin=margin
+    settings = PointsSettings.model_validate(
+        {
+            "contested": contested,
+            "fit": options.fit_settings(fit, c3, c4),
+            "base_rate": base_rate,
+            "margin": margin,
+        }
     )
     findings = fit_points(read_table(points, reading), settings)
     write_result(
-        folder, findings, {f"data/{points.name}": points}, title=title or points.name, filing=NO_FILING
+        folder,
+        findings,
+        {f"data/{points.name}": points},
+        title=title or points.name,
+        filing=caption,
+        others=list_others(earlier, findings),
     )
     if findings.fit is not None:
         constants = ", ".join(f"{name} = {value:.4g}" for name, value in findings.fit.constants)

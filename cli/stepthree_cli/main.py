@@ -8,12 +8,14 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
+from stepthree.records.entered import FieldsError, faults_of
 from stepthree.records.errors import InputError
 from stepthree_cli.analyze import analyze
 from stepthree_cli.disparity import disparity
 from stepthree_cli.doctor import doctor
 from stepthree_cli.fit import fit
 from stepthree_cli.maintenance import accept_passwords, backup, migrate, reset_password, restore
+from stepthree_cli.options import flag_of
 from stepthree_cli.preview import preview
 from stepthree_cli.report import report
 from stepthree_cli.score import score
@@ -70,12 +72,6 @@ def main() -> None:
 
 
 def _describe(error: InputError | ValidationError) -> str:
-    if isinstance(error, InputError):
-        return str(error)
-    problem = error.errors()[0]
-    message = problem["msg"].removeprefix("Value error, ")
-    if not problem["loc"]:
-        return f"{message[0].upper()}{message[1:]}."
-    is_contested = error.title == "ContestedModel" or problem["loc"][0] == "contested"
-    flag = "-".join(["contested"] * is_contested + [str(problem["loc"][-1])])
-    return f"--{flag.replace('_', '-')}: {message}, not {problem['input']}."
+    if isinstance(error, ValidationError):
+        error = FieldsError(faults_of(error.errors()))
+    return error.naming(flag_of) if isinstance(error, FieldsError) else str(error)

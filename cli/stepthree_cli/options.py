@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from pydantic import ValidationError
 
+from stepthree.records.entered import FieldsError
 from stepthree.records.errors import InputError
 from stepthree.records.filing import Filing
 from stepthree.records.numerals import read_count, read_number, read_share
-from stepthree.records.settings import ContestedModel, FitSettings
 
 
 class Method(StrEnum):
@@ -52,6 +51,20 @@ Title = Annotated[
     str | None,
     typer.Option(metavar="TEXT", parser=_as_text, help="The report's title. Default: the file's name."),
 ]
+FilingFile = Annotated[
+    Path | None,
+    typer.Option("--filing", metavar="FILE", help="The caption and the expert's fields, as JSON."),
+]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--label", metavar="COL[:VALUE]=TEXT", help="What the report calls a column or a value. Repeatable."
+    ),
+]
+Others = Annotated[
+    list[Path] | None,
+    typer.Option("--other", metavar="DIR", help="Another run's result, for the report to list. Repeatable."),
+]
 Loss = Annotated[
     float | None, _contested("L", "Its stated loss in nats, where no scores are known.", parser=number)
 ]
@@ -69,22 +82,44 @@ C4 = Annotated[float | None, analysis("X", "Fix the exponent of D.", parser=numb
 
 def contested_model(
     loss: float | None, gap: float | None, rows: int | None, parameters: int | None, training_rows: int | None
-) -> ContestedModel:
-    return ContestedModel(loss=loss, gap=gap, rows=rows, parameters=parameters, training_rows=training_rows)
+) -> dict[str, object]:
+    return {"loss": loss, "gap": gap, "rows": rows, "parameters": parameters, "training_rows": training_rows}
 
 
-def fit_settings(method: Method, c3: float | None, c4: float | None) -> FitSettings:
-    return FitSettings.model_validate({"method": method.value, "c3": c3, "c4": c4})
+def fit_settings(method: Method, c3: float | None, c4: float | None) -> dict[str, object]:
+    return {"method": method.value, "c3": c3, "c4": c4}
 
 
-def read_filing(path: Path | None) -> Filing:
+def flag_of(place: tuple[str, ...]) -> str:
+    """The option that sets a field."""
+    words = [part for part in place if not part.isdigit()]
+    return "--" + "-".join(words if words[0] == "contested" else words[-1:]).replace("_", "-")
+
+
+def read_filing(path: Path | None, labels: list[str] | None = None) -> Filing:
+    """`labels` are those of --label, which overrule the file's."""
     try:
-        return Filing() if path is None else Filing.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(
-            f"Cannot read {path} as UTF-8 text ({error}). Check the path and the encoding."
-        ) from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "the file"
-        raise InputError(f"In the filing {path}, {where}: {problem['msg']}. Mend it and run again.") from None
+        filing = (
+            Filing() if path is None else Filing.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        )
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it in that encoding.") from None
+    except FieldsError as error:
+        raise InputError(f"In the filing {path}: {error} Mend it and run again.") from None
+    values = filing.model_dump()
+    for entry in map(_as_text, labels or ()):
+        # A value may be a cut such as >=40, so the label begins after the last sign.
+        named, _, label = entry.rpartition("=")
+        column, colon, value = named.partition(":")
+        if not column or (colon and not value):
+            raise InputError(
+                f"--label takes COL=LABEL or COL:VALUE=LABEL, such as sex:2=Women, not {entry!r}."
+            )
+        own = values["labels"].setdefault(column, {"values": {}})
+        (own["values"] if colon else own)[value or "name"] = label
+    try:
+        return Filing.model_validate(values)
+    except FieldsError as error:
+        raise InputError(error.naming(lambda _: "A --label")) from None

@@ -8,12 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from stepthree.analysis.points import fit_points
     from stepthree.analysis.simulation import Simulation
-    from stepthree.api import analyze, measure_step_one
+    from stepthree.api import analyze, fit_points, measure_step_one
     from stepthree.evidence.exhibit import Exhibit
     from stepthree.reading.files import read_table
     from stepthree.records.errors import InputError
+    from stepthree.records.filing import Filing
     from stepthree.records.findings import Findings
     from stepthree.records.law import ScalingLaw
     from stepthree.records.reading import ReadOptions
@@ -25,6 +25,7 @@ __all__ = [
     "Comparison",
     "ContestedModel",
     "Exhibit",
+    "Filing",
     "Findings",
     "FitSettings",
     "InputError",
@@ -42,13 +43,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "analysis.points": ("fit_points",),
     "analysis.simulation": ("Simulation",),
-    "api": ("analyze", "measure_step_one"),
+    "api": ("analyze", "fit_points", "measure_step_one"),
     "evidence.exhibit": ("Exhibit",),
     "reading.files": ("read_table",),
     "records.errors": ("InputError",),
     "records.values": ("ValuesQuestionError",),
+    "records.filing": ("Filing",),
     "records.findings": ("Findings",),
     "records.law": ("ScalingLaw",),
     "records.reading": ("ReadOptions",),

@@ -44,7 +44,7 @@ class Draft:
 
     def recall(self) -> Kept | None:
         found = drafts.find_draft(self.actor, self.place) if self.is_recalled else None
-        return found and Kept(Fields(found.form.pairs), found.saved_at)
+        return Kept(Fields(found.form.pairs), found.saved_at) if found else None
 
     def keep(self, fields: Fields) -> None:
         """Less the button that was pressed, and any password."""

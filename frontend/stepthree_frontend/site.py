@@ -19,6 +19,8 @@ from stepthree_frontend.pages import (
     datasets,
     drafts,
     filing,
+    issuing,
+    labels,
     links,
     members,
     second_factor,
@@ -42,6 +44,8 @@ PAGES = (
     setup,
     analyses,
     filing,
+    labels,
+    issuing,
     drafts,
 )
 

@@ -104,6 +104,7 @@ def test_score_repeats_the_bundles_decision_for_each_test_row(stepthree, folder,
     decisions, split = (pl.read_csv(members[name]) for name in ("decisions.csv", "split.csv"))
     both = decisions.join(pl.read_csv(io.StringIO(first.stdout)), on="row")
     assert (split["row"].min(), both.height) == (10, split.filter(part="test").height)
+    assert both["id"].to_list() == both["id_right"].to_list() == [f"p{row}" for row in both["row"]]
     assert both["selected"].to_list() == both["selected_right"].to_list()
     assert both["score"].to_list() == pytest.approx(both["score_right"].to_list())
 

@@ -8,7 +8,7 @@ from tests.support.reports import pdf_text, squeezed
 
 
 def upload(tab, name, path):
-    tab.open("/", "Is there a less discriminatory alternative?")
+    tab.open("/", "Your cases")
     tab.fill(name=name)
     tab.page.set_input_files("#file", path)
     tab.press("Create the case")

@@ -179,7 +179,7 @@ def test_markup_and_formulas_stay_text(tab, api):
     tab.open(f"/cases/{case}/filing", name)
     tab.fill(**{"legal_standard": counsel, "bates_start": "one", "paragraphs.0.text": "In my own words."})
     tab.press("Save the details")
-    tab.refused("The first Bates number is not a number")
+    tab.refused("“First Bates number” is not a number")
     tab.fill(bates_prefix="PLTF-", bates_start="41")
     tab.press("Save the details")
     tab.sees("Saved.")

@@ -44,6 +44,7 @@ RULES = {
     },
     "signed in": {
         "GET /": 200,
+        "GET /namesake": 200,
         "POST /cases": 201,
         "POST /example": 303,
         "POST /drafts": 200,
@@ -85,6 +86,7 @@ RULES = {
         f"GET {CASE}/settings": 200,
         f"GET {CASE}/filing": 200,
         f"GET {CASE}/comparison": 200,
+        f"GET {CASE}/reports/{{number}}/{{name}}": 200,
         f"GET {DATASET}": 200,
         f"GET {DATASET}/state": 200,
         f"GET {ANALYSIS}": 200,
@@ -95,7 +97,7 @@ RULES = {
     },
     "editor": {
         f"POST {CASE}/settings": 303,
-        f"POST {CASE}/filing": 303,
+        f"POST {CASE}/filing": 200,
         f"POST {CASE}/datasets": 422,
         f"POST {DATASET}/copies": 303,
         f"GET {DATASET}/original": 200,
@@ -105,6 +107,10 @@ RULES = {
         f"GET {DATASET}/points": 200,
         f"POST {DATASET}/points": 422,
         f"GET {ANALYSIS}/copy": 200,
+        f"GET {ANALYSIS}/labels": 200,
+        f"POST {ANALYSIS}/labels": 303,
+        f"POST {ANALYSIS}/issue": 303,
+        f"POST {DATASET}/withdraw": 409,
         f"POST {ANALYSIS}/cancel": 409,
         f"POST {ANALYSIS}/resume": 409,
         f"POST {DATASET}/options": 303,
@@ -142,6 +148,7 @@ def send(api, server):
     table, spare = (owner.add_table(case, small_table(200)) for _ in range(2))
     analysis = owner.start(case, table, STEP_ONE)
     owner.findings(analysis)
+    owner.post(f"/analyses/{analysis}/issue")
     ids = {"case_id": case, "dataset_id": table, "analysis_id": analysis, "name": "tables.xlsx", "number": 1}
     with httpx.Client(base_url=server.url, timeout=PATIENCE, trust_env=False) as client:
         cookies = {"anonymous": ""} | {
@@ -166,9 +173,7 @@ def send(api, server):
             response = client.request(
                 method, path.format(**own), data=form, params=pair | query, headers=headers
             )
-            assert (
-                method == "GET" or "html" not in response.headers.get("content-type", "") or "filing" in path
-            )
+            assert method == "GET" or "html" not in response.headers.get("content-type", "")
             while "note=" in (onward := response.headers.get("location", "")) or onward.endswith("/review"):
                 response = client.get(onward, headers=headers)
             if path == "/example" and who != "anonymous":

@@ -16,7 +16,7 @@ def upload(tab, field, name, content):
 
 
 def test_a_refused_upload_keeps_the_name_and_makes_one_case(tab, api):
-    tab.open("/", "Is there")
+    tab.open("/", "Your cases")
     tab.fill(name="Tried twice")
     upload(tab, "#file", "empty.csv", b"")
     tab.page.get_by_role("button", name="Create the case").click()
@@ -46,7 +46,7 @@ def test_hidden_rows_are_counted_and_uncalculated_formulas_are_asked_about(tab):
         for row in range(2, 30):
             sheet.write_row(row, 0, ("BW"[row % 2], row * 3, f"=B{row + 1}+5" if row % 4 else 70))
             sheet.set_row(row, options={"hidden": row > 19})
-    tab.open("/", "Is there")
+    tab.open("/", "Your cases")
     tab.fill(name="Formulas")
     upload(tab, "#file", "marks.xlsx", file.getvalue())
     tab.press("Create the case")

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from stepthree.records.findings import Findings
 from stepthree_backend.actor import Actor
+from stepthree_backend.analyses.naming import download_name
 from stepthree_backend.analyses.schemas import Progress, UnitView
 from stepthree_backend.audit.chain import log_run
 from stepthree_backend.cases.access import find_part, lock_part, sees_rows
@@ -64,7 +65,7 @@ def download_findings(actor: Actor, analysis_id: UUID) -> Download:
         case, analysis = lock_part(db, actor, Analysis, analysis_id, "viewer")
         path = result_path(db, actor, analysis, "findings.json")
         log_run(db, case, actor.user, analysis, "downloaded", file="findings.json", sha256=path.name)
-    return Download.of(path, "findings.json", "application/json")
+    return Download.of(path, download_name(case.name, analysis, "findings.json"), "application/json")
 
 
 def result_path(db: Session, actor: Actor, analysis: Analysis, name: ResultFile) -> Path:

@@ -61,6 +61,25 @@ class AnalysisView(AnalysisSummary):
     """Null for a viewer and for points trained elsewhere. It may be null until the analysis is prepared."""
 
 
+class Run(View):
+    """An analysis in the list of its case."""
+
+    id: UUID
+    number: int
+    name: str
+    state: AnalysisState
+    finding: Finding | None
+    qualified: bool
+    method: int
+    created_at: datetime
+    datasets: list[UUID]
+    """The tables that it read, the main one first."""
+    differs: str | None
+    """How its files and settings differ from those of the analysis before it. Null for the first."""
+    found: str
+    """Its main figures, in a sentence or two. Empty until it has finished."""
+
+
 class Progress(View):
     state: AnalysisState
     error: str | None

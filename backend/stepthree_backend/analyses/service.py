@@ -25,6 +25,7 @@ from stepthree_backend.jobs.lifecycle import resume, stop
 from stepthree_backend.jobs.queueing import queue_analysis
 from stepthree_backend.models.analyses import Analysis
 from stepthree_backend.models.cases import Case
+from stepthree_backend.models.datasets import Dataset
 from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 
 
@@ -53,6 +54,10 @@ def add_analysis(db: Session, actor: Actor, case: Case, analysis: Analysis) -> A
 
 def register(db: Session, actor: Actor, case: Case, analysis: Analysis) -> None:
     """From here on, every report of the case lists it. The caller holds the case's lock."""
+    if not all(db.get(Dataset, table.dataset_id) for _, table in analysis.inputs if table):
+        raise ConflictError(
+            "One of the tables has just been withdrawn, so nothing was started. Choose another."
+        )
     analysis.number = 1 + db.execute(select(func.count()).where(Analysis.case_id == case.id)).scalar_one()
     analysis.name = analysis.name or f"Analysis {analysis.number}"
     analysis.case_id, analysis.created_by = case.id, actor.user.id

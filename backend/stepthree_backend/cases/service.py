@@ -1,8 +1,7 @@
-"""Creating, finding and describing cases."""
+"""Creating and describing cases."""
 
 from uuid import UUID
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from stepthree_backend.actor import Actor
@@ -10,7 +9,6 @@ from stepthree_backend.audit.chain import log
 from stepthree_backend.cases.access import open_case, role_in
 from stepthree_backend.cases.schemas import CaseChange, CaseView, NewCase
 from stepthree_backend.models.cases import Case, Member
-from stepthree_backend.paging import FIRST_PAGE, Page, Paging, page_of
 from stepthree_backend.schemas import Role
 
 
@@ -25,15 +23,6 @@ def add_case(db: Session, actor: Actor, case: Case) -> Case:
     db.add(Member(case_id=case.id, user_id=actor.user.id, role="owner"))
     log(db, case, actor.user, "case.created", name=case.name)
     return case
-
-
-def list_cases(actor: Actor, paging: Paging = FIRST_PAGE) -> Page[CaseView]:
-    """The newest first."""
-    query = select(Case, Member.role).join(Member).where(Member.user_id == actor.user.id)
-    with actor.deployment.transaction() as db:
-        return page_of(
-            db, query.order_by(Case.created_at.desc(), Case.id), paging, lambda row: case_view(*row)
-        )
 
 
 def get_case(actor: Actor, case_id: UUID) -> CaseView:

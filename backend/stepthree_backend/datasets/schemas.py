@@ -3,7 +3,7 @@ from uuid import UUID
 
 from stepthree.records.reading import Preview, ReadOptions
 from stepthree_backend.records import DatasetState
-from stepthree_backend.schemas import View
+from stepthree_backend.schemas import Body, Paragraphs, View
 
 
 class DatasetSummary(View):
@@ -17,6 +17,8 @@ class DatasetSummary(View):
     size: int
     simulated: bool
     created_at: datetime
+    uploaded_by: str
+    """The name of the account."""
     state: DatasetState
     error: str | None
     """Why reading failed, and what to do about it."""
@@ -27,3 +29,8 @@ class DatasetView(DatasetSummary):
     options: ReadOptions
     preview: Preview | None
     """Null unless the state is `ready`. A viewer gets the columns' names, kinds and counts, and no value."""
+
+
+class Withdrawal(Body):
+    reason: Paragraphs = ""
+    """For the log."""

@@ -2,10 +2,11 @@ from datetime import datetime
 from uuid import UUID, uuid4
 
 from sqlalchemy import BigInteger, ForeignKey, Text
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from stepthree.records.reading import Preview, ReadOptions
 from stepthree_backend.database import Base, RecordText, utc_now
+from stepthree_backend.models.accounts import User
 from stepthree_backend.records import DatasetState
 
 READER = 2
@@ -38,6 +39,11 @@ class Dataset(Base):
     """The table as it was read, in Parquet."""
     reader: Mapped[int] = mapped_column(default=READER, server_default="1")
     """The reader that made the latest reading."""
+    uploader: Mapped[User] = relationship()
+
+    @property
+    def uploaded_by(self) -> str:
+        return self.uploader.name
 
     @property
     def sheet(self) -> str | None:

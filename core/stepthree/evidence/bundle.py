@@ -74,6 +74,7 @@ def _exhibits(findings: Findings, prepared: Prepared, field: Field) -> Iterator[
                 cutoff=cutoffs.overall,
                 contested_score=None if candidate.calibration is None else roles.score,
                 lower_is_favorable=roles.lower_is_favorable,
+                id=roles.id,
                 encoder=search.encoder,
                 candidate=candidate,
             ),

@@ -10,10 +10,11 @@ import polars as pl
 from pydantic import ValidationError
 from scipy.special import expit
 
+from stepthree.evidence.identities import with_ids
 from stepthree.features.encoding import encode
 from stepthree.features.new_rows import encodable_features
 from stepthree.features.sentences import encoder_for
-from stepthree.reading.files import read_like
+from stepthree.reading.files import Readable, read_like
 from stepthree.reading.spelling import fold
 from stepthree.reading.table import Table
 from stepthree.records.errors import InputError
@@ -40,22 +41,29 @@ class Exhibit(ExportedModel):
         except ValidationError:
             raise InputError(f"{path} is not an exhibit. Give the alternative.json of an analysis.") from None
 
-    def read(self, path: Path | str, options: ReadOptions = _AS_FOUND) -> Table:
+    def read(self, source: Readable, options: ReadOptions = _AS_FOUND) -> Table:
         """Read new rows, with each column as the kind that it was in the analysis."""
         kinds = {name: reading.kind for name, reading in self.encoder.readings.items()}
         if self.contested_score is not None:
             kinds[self.contested_score] = "number"
-        return read_like(Path(path), options, kinds)
+        if self.id is not None:
+            kinds[self.id] = "identifier"
+        return read_like(source, options, kinds)
 
     def score(
-        self, table: Table, *, text_encoder: str | None = None, warn: Callable[[str], None] = warnings.warn
+        self,
+        table: Table | Readable,
+        *,
+        text_encoder: str | None = None,
+        warn: Callable[[str], None] = warnings.warn,
     ) -> pl.DataFrame:
-        """Each row's place, its probability of the favorable outcome, and whether it is selected.
+        """Each row's place, its probability of the favorable outcome, whether it is selected, and its id.
 
         A correction leaves both blank where the contested score is. `text_encoder` is the hub name or folder
         of the sentence encoder, if one was used. `warn` is told of values that the model does not know, and
         of what an earlier release did not check.
         """
+        table = table if isinstance(table, Table) else self.read(table)
         if caution := caution_about(self.method):
             warn(caution)
         cells, notes = encodable_features(table, self.encoder)
@@ -80,7 +88,8 @@ class Exhibit(ExportedModel):
             np.where(known, expit(self.candidate.logits(features, contested)), np.nan)
         ).fill_nan(None)
         selected = scores > self._cutoffs(table, warn)
-        return pl.DataFrame({"row": np.arange(table.rows) + 1, "score": scores, "selected": selected})
+        decisions = pl.DataFrame({"row": np.arange(table.rows) + 1, "score": scores, "selected": selected})
+        return with_ids(decisions, table, self.id)
 
     def _cutoffs(self, table: Table, warn: Callable[[str], None]) -> pl.Series | float:
         if not self.pool:

@@ -18,6 +18,7 @@ from stepthree.analysis.rounds import plan_round
 from stepthree.analysis.trained import Trained
 from stepthree.evidence.bundle import FINDINGS, UNITS, VERSIONS, analysis_files, model_name
 from stepthree.evidence.differences import TOLERANCE, Difference, compare_file
+from stepthree.evidence.identities import DECISIONS, decisions_with_ids
 from stepthree.evidence.report_files import DETAILS, REPORT, check_report
 from stepthree.evidence.source import LOCK, SOURCE
 from stepthree.evidence.verification import holds_own_source, read_findings, read_manifest
@@ -42,6 +43,7 @@ class Replay:
     bundle: zipfile.ZipFile
     findings: Findings
     prepared: Prepared
+    inputs: Inputs
 
     @classmethod
     def open(
@@ -80,7 +82,7 @@ class Replay:
             findings.simulated,
         )
         sentences = encoder_for(findings.training.text_encoder if findings.training else None, text_encoder)
-        return cls(bundle, findings, prepare(inputs, findings.settings, sentences))
+        return cls(bundle, findings, prepare(inputs, findings.settings, sentences), inputs)
 
     def recompute(self) -> list[Difference]:
         """Every difference between the bundle and what its stored models give on the data."""
@@ -98,6 +100,8 @@ class Replay:
         findings = conclude(self.prepared, results, models)
         found = [*self._check_points(results, trained), *self._compare_findings(findings)]
         derived = analysis_files(findings, self.prepared, results, models)
+        if DECISIONS in derived and DECISIONS in listed:
+            derived[DECISIONS] = self._as_handed_out(derived[DECISIONS])
         for name, content in derived.items():
             found += self._compare(name, content) if name in listed else [Difference(f"{name} is missing.")]
         data = self.prepared.review.data
@@ -114,6 +118,13 @@ class Replay:
         finished = train_locally(self.prepared, default_workers())
         findings = conclude(self.prepared, finished.results, finished.models)
         return findings, [difference for difference in self._compare_findings(findings) if difference.fails]
+
+    def _as_handed_out(self, decisions: bytes) -> bytes:
+        """A bundle that holds the rows has a column more: their ids."""
+        if self.bundle.read(DECISIONS).partition(b"\n")[0] == decisions.partition(b"\n")[0]:
+            return decisions
+        tested = self.inputs.test or self.inputs.table
+        return decisions_with_ids(decisions, tested, self.prepared.review.settings.roles.id)
 
     def _compare_findings(self, findings: Findings) -> list[Difference]:
         return self._compare(FINDINGS, findings.model_dump_json().encode())

@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 import polars as pl
@@ -15,6 +16,7 @@ from stepthree.reading.embeddings import gather_embeddings, holds_lists, lists_a
 from stepthree.reading.formats.opening import open_table, read_within_limits
 from stepthree.reading.formats.raw import RawColumn, RawTable
 from stepthree.reading.formats.rows import keep_data_rows
+from stepthree.reading.frames import Frame, as_parquet
 from stepthree.reading.numbers import Notation
 from stepthree.reading.profiling import LONGEST_SHOWN, profile
 from stepthree.reading.spelling import UNCALCULATED, spell
@@ -26,16 +28,28 @@ from stepthree.records.wording import counted, listed, quoted
 FIRST_ROWS = 10
 _AS_FOUND = ReadOptions()
 
+Readable = PathLike[str] | str | bytes | Frame
 
-def read_table(
-    path: Path | str | bytes, options: ReadOptions = _AS_FOUND, *, name: str | None = None
-) -> Table:
-    """Reads any supported file, or its bytes, or raises InputError. `name` is the user's name for it."""
-    if isinstance(path, bytes):
-        limits.check_bytes(len(path))
-        return _read(path, options, name or "table", every_kind=True)
-    name = _printable(name or Path(path).name)
-    return _read(_content(Path(path), name), options, name, every_kind=True)
+
+def read_table(path: Readable, options: ReadOptions = _AS_FOUND, *, name: str | None = None) -> Table:
+    """Reads any supported file, its bytes, or a pandas or Polars frame, or raises InputError.
+
+    `name` is the user's name for it.
+    """
+    name = _name_of(path, name)
+    return _read(_bytes_of(path, name), ReadOptions.model_validate(options), name, every_kind=True)
+
+
+def _name_of(source: Readable, given: str | None = None) -> str:
+    return _printable(given or (Path(source).name if isinstance(source, str | PathLike) else "table"))
+
+
+def _bytes_of(source: Readable, name: str) -> bytes:
+    if isinstance(source, str | PathLike):
+        return _content(Path(source), name)
+    content = source if isinstance(source, bytes) else as_parquet(source)
+    limits.check_bytes(len(content))
+    return content
 
 
 def read_beside(
@@ -79,11 +93,11 @@ def read_beside(
         raise InputError(f"In {quoted(name)}: {error}") from None
 
 
-def read_like(path: Path, options: ReadOptions, kinds: dict[str, ColumnKind]) -> Table:
+def read_like(source: Readable, options: ReadOptions, kinds: dict[str, ColumnKind]) -> Table:
     """Reads new rows with the kinds of an earlier table's columns: a few rows alone may suggest others."""
     unsaid = {name: kind for name, kind in kinds.items() if not find_name(name, list(options.kinds))}
-    name = _printable(path.name)
-    return _read(_content(path, name), options, name, every_kind=True, expected=unsaid)
+    name = _name_of(source)
+    return _read(_bytes_of(source, name), options, name, every_kind=True, expected=unsaid)
 
 
 def _printable(name: str) -> str:

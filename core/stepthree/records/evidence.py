@@ -43,5 +43,7 @@ class ExportedModel(Record):
     contested_score: str | None
     """The column of the contested score, for a correction of it."""
     lower_is_favorable: bool
+    id: str | None = None
+    """The column that identifies a person, which is copied beside each decision."""
     encoder: Encoder
     candidate: Candidate

@@ -1,12 +1,16 @@
 """What people add to a report: the caption, the expert's own words, and the case's other analyses."""
 
 import datetime
-from typing import Annotated, Literal
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from stepthree.records.base import Record
+from stepthree.records.entered import Entered
 from stepthree.records.findings import Finding
+from stepthree.records.wording import quoted
 
 SectionKey = Literal["data", "disparity", "alternative", "projection", "limits", "others", "expert"]
 
@@ -15,13 +19,37 @@ Lines = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]
 Passage = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000)]
 
 
-class ExpertParagraph(Record):
+class ColumnLabels(Entered):
+    """What a column and its coded values are called in a report. No file and no finding changes."""
+
+    name: Line = ""
+    values: dict[str, Line] = {}
+    """By the value as the file or a role spells it: {"1": "Married", ">=40": "40 or older"}."""
+
+    @model_validator(mode="after")
+    def _told_apart(self) -> Self:
+        _require_distinct(self.values.values(), "values of one column")
+        return self
+
+
+def _require_distinct(labels: Iterable[str], of: str) -> None:
+    counts = Counter(label.casefold() for label in labels if label)
+    if repeated := next((label for label, count in counts.items() if count > 1), None):
+        raise ValueError(f"two {of} are labelled {quoted(repeated)}. Give each a label of its own")
+
+
+def value_key(text: str) -> str:
+    """The same for ">=40" and "≥ 40", and whatever the case."""
+    return "".join(text.casefold().replace(">=", "≥").replace("<=", "≤").split())
+
+
+class ExpertParagraph(Entered):
     section: SectionKey = "expert"
     """The section that it closes. Where a report has no such section, it goes with the expert's statement."""
     text: Passage
 
 
-class Filing(Record):
+class Filing(Entered):
     """Everything here is printed as it was entered, and an empty field is printed as a blank."""
 
     court: Line = Field("", title="Court")
@@ -33,7 +61,7 @@ class Filing(Record):
     case_number: Line = Field("", title="Case number")
     """The docket number."""
     date: datetime.date | None = Field(None, title="Date of the report", ge=datetime.date(1970, 1, 1))
-    """The date on the cover."""
+    """The date on the cover. Left empty, an issued report bears the day of its issue."""
     legal_standard: Passage = Field("", title="Legal standard")
     """The standard that counsel asks the expert to assume. Step Three does not say what the law is."""
     parameters_source: Passage = Field("", title="Source of N⁺")
@@ -43,7 +71,7 @@ class Filing(Record):
     bates_prefix: str = Field("", title="Bates prefix", max_length=20)
     """Printed before each Bates number, such as PLTF-."""
     bates_start: int | None = Field(None, title="First Bates number", ge=0, le=999_999_999)
-    """The first page's number; 1 if only a prefix is given. With neither, pages carry no Bates number."""
+    """The lowest number to use; 1 if only a prefix is given. With neither, pages carry no Bates number."""
     legend: Line = Field("", title="Confidentiality legend")
     """Printed at the head of every page."""
     expert: Line = Field("", title="Expert's name")
@@ -64,6 +92,35 @@ class Filing(Record):
     """What is to be paid for the study and testimony in the case."""
     paragraphs: tuple[ExpertParagraph, ...] = Field((), title="The expert's own paragraphs", max_length=50)
     """Each is marked in the report as the expert's."""
+    labels: dict[str, ColumnLabels] = Field({}, title="Labels", max_length=2_000)
+    """By the column's name in the file."""
+    report_number: int | None = Field(None, title="Report number", ge=1, le=999_999)
+    """Printed on the cover. The server gives it when a report is issued."""
+
+    @model_validator(mode="after")
+    def _columns_told_apart(self) -> Self:
+        _require_distinct((column.name for column in self.labels.values()), "columns")
+        return self
+
+    def column_label(self, column: str) -> str:
+        """The column's own name, where it has no label."""
+        return self._labels_of(column).name or column
+
+    def value_label(self, column: str, value: str) -> str:
+        """The value itself, where it has no label."""
+        labels = self._labels_of(column).values
+        alike = (label for named, label in labels.items() if value_key(named) == value_key(value))
+        return labels.get(value) or next(alike, "") or value
+
+    def _labels_of(self, column: str) -> ColumnLabels:
+        alike = (labels for named, labels in self.labels.items() if value_key(named) == value_key(column))
+        return self.labels.get(column) or next(alike, ColumnLabels())
+
+    def bates(self, page: int) -> str | None:
+        """The Bates number of a page, counted from 0."""
+        if self.bates_start is None and not self.bates_prefix:
+            return None
+        return f"{self.bates_prefix}{(1 if self.bates_start is None else self.bates_start) + page:06}"
 
     @property
     def created(self) -> datetime.date:
@@ -72,6 +129,8 @@ class Filing(Record):
 
 
 NO_FILING = Filing()
+OF_ONE_ANALYSIS = ("opinions", "exhibits", "paragraphs", "labels")
+"""The fields that speak of one analysis. The others are the same throughout a case."""
 
 
 class OtherAnalysis(Record):
@@ -87,3 +146,9 @@ class OtherAnalysis(Record):
     finding: Finding | None = None
     qualified: bool = False
     """Whether that finding has qualifiers."""
+    differs: str = ""
+    """How its files and settings differ from those of the analysis that lists it."""
+    found: str = ""
+    """Its main figures, in a sentence or two."""
+    is_named: bool = False
+    """Whether a person named it, where no case keeps count. There may then be more."""

@@ -5,11 +5,12 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from stepthree.records.base import Record
+from stepthree.records.entered import Entered
 
 ColumnKind = Literal["number", "category", "date", "text", "identifier", "embedding"]
 
 
-class ReadOptions(Record):
+class ReadOptions(Entered):
     """Overrules what would otherwise be worked out from the file."""
 
     sheet: str | None = None

@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from stepthree.records.base import Record
 from stepthree.records.declaration import Declared
+from stepthree.records.entered import Entered
 from stepthree.records.roles import Roles
 
 Performance = Literal["loss", "auc", "accuracy"]
@@ -23,7 +23,7 @@ FitMethod = Literal["least-squares", "under"]
 _MARGIN = Declared("margin", written="share", always_shown=True)
 
 
-class ContestedModel(Record):
+class ContestedModel(Entered):
     """What is known of the contested model besides its scores or decisions."""
 
     parameters: Annotated[int | None, Declared("N⁺", flag="contested-parameters")] = Field(
@@ -60,7 +60,7 @@ class ContestedModel(Record):
         return self
 
 
-class FitSettings(Record):
+class FitSettings(Entered):
     """How the scaling law is fitted."""
 
     method: Annotated[FitMethod, Declared("fit", flag="fit")] = "least-squares"
@@ -70,7 +70,7 @@ class FitSettings(Record):
     """The exponent of D; free when None."""
 
 
-class Settings(Record):
+class Settings(Entered):
     """The roles of the columns and the options of one analysis."""
 
     roles: Roles
@@ -97,7 +97,7 @@ class Settings(Record):
     """How text columns are read: by their weighted words, or by a frozen sentence encoder."""
 
 
-class PointsSettings(Record):
+class PointsSettings(Entered):
     """The options of a fit to a table with the columns parameters, rows, gap and loss."""
 
     contested: ContestedModel = ContestedModel()

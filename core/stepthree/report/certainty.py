@@ -68,7 +68,13 @@ def describe_others(others: Sequence[OtherAnalysis] | None) -> str:
     if not others:
         return "When this report was made, the case held no other analysis."
     held = "1 other analysis" if len(others) == 1 else f"{count(len(others))} other analyses"
+    known = (
+        f"Whoever made this report named {held}, listed in it. Step Three cannot know whether there were "
+        "more."
+        if any(other.is_named for other in others)
+        else f"When this report was made, the case held {held}, listed in this report."
+    )
     return (
-        f"When this report was made, the case held {held}, listed in this report. Error rates are for one "
-        "analysis declared beforehand: picking the best of several raises the chance of error."
+        f"{known} Error rates are for one analysis declared beforehand: picking the best of several raises "
+        "the chance of error."
     )

@@ -19,11 +19,12 @@ CHART_FILES = [f"{key}.{kind}" for key in get_args(ChartKey) for kind in ("png",
 """Every name that `chart_images` may give."""
 
 
-def chart_images(findings: Findings) -> dict[str, bytes]:
-    """By file name."""
+def chart_images(findings: Findings, *, title: str = "", filing: Filing = NO_FILING) -> dict[str, bytes]:
+    """By file name. Each stands alone, so it carries its caption, its report's title and the legends."""
+    above = [*legends(findings, filing), *filter(None, [shortened(title, LONGEST_LABEL)])]
     return {
-        f"{key}.{kind}": draw_chart(findings, key, kind)
-        for key in charts_of(findings)
+        f"{key}.{kind}": draw_chart(findings, key, kind, shortened(chart.caption, LONGEST_LABEL), above)
+        for key, chart in charts_of(findings).items()
         for kind in ("png", "svg")
     }
 

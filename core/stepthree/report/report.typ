@@ -108,7 +108,7 @@
   },
   table: item => exhibit(item, ruled(item), whole: item.short),
   chart: item => exhibit(item, image(bytes(item.svg), format: "svg", width: 100%, alt: item.note)),
-  command: item => block(width: 100%, fill: luma(242), inset: 7pt, text(font: "DejaVu Sans Mono", size: 8pt, words(item.text))),
+  command: item => block(width: 100%, breakable: item.text.matches("\n").len() > 40, fill: luma(242), inset: 7pt, text(font: "DejaVu Sans Mono", size: 8pt, words(item.text))),
   formula: item => math.equation(block: true, alt: item.text, $
     C_1 + C_2 / N^(C_3) + C_2 / D^(C_4) + C_5 C_6 (v / (2 u) - ln u) + C_5 (1 - C_6) (u / (2 v) - ln v), \
     "where" u = 1 - C_7 + Delta "and" v = C_7 - Delta.
@@ -138,6 +138,8 @@
     Expert: #or-blank(filing.expert, 2.1in)
 
     Date: #or-blank(report.date, 2.2in)
+
+    #if filing.report_number != none [Report No. #filing.report_number]
   ],
 )
 #v(1em)

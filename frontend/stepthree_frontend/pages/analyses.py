@@ -15,13 +15,15 @@ from stepthree.report.summary import summarize
 from stepthree_backend.analyses import comparison, results, service
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.paging import Paging
-from stepthree_backend.reports.filings import get_report_context
-from stepthree_backend.reports.handouts import HandoutName, hand_out
+from stepthree_backend.reports.context import get_standing
+from stepthree_backend.reports.formats import HandoutName
+from stepthree_backend.reports.handouts import hand_out
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
 from stepthree_backend.web.transfers import send_download
 from stepthree_frontend.charts.figures import charts_in, exploratory_figure, figures_of, live_figure
 from stepthree_frontend.forms import Queried, as_percentage, refused
+from stepthree_frontend.pages.issuing import issuing_panel
 from stepthree_frontend.rendering import ThisPage, go_to, render, templates
 
 router = APIRouter()
@@ -36,7 +38,8 @@ def analysis_page(request: Request, actor: PageActor, analysis_id: UUID) -> Resp
         return render(
             request, "analyses/progress.html", None, progress=progress, figure=live_figure(), **shared
         )
-    findings, around = results.get_findings(actor, analysis_id), get_report_context(actor, analysis_id)
+    findings, standing = results.get_findings(actor, analysis_id), get_standing(actor, analysis_id)
+    around = standing.printed
     sections = build_sections(findings, around.filing, around.others)
     charts = charts_in(sections)
     return render(
@@ -52,6 +55,8 @@ def analysis_page(request: Request, actor: PageActor, analysis_id: UUID) -> Resp
         charts=charts,
         figures=figures_of(findings, charts),
         margin=as_percentage(findings.margin),
+        others=around.others,
+        issuing=issuing_panel(actor, analysis, standing),
         **shared,
     )
 

@@ -10,7 +10,8 @@ from stepthree.records.reading import ColumnKind, ReadOptions
 from stepthree_backend.actor import Actor
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.datasets import service
-from stepthree_backend.datasets.schemas import DatasetView
+from stepthree_backend.datasets.schemas import DatasetView, Withdrawal
+from stepthree_backend.datasets.withdrawal import why_it_stays, withdraw_upload
 from stepthree_backend.jobs.workers import list_workers
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
@@ -49,6 +50,7 @@ def dataset_page(
         case=case,
         dataset=dataset,
         beside=beside,
+        stays=why_it_stays(actor, dataset_id),
         kinds=get_args(ColumnKind),
         typed=Fields((name, str(value)) for name, value in options.items()),
     )
@@ -87,6 +89,13 @@ def read_again(
 def add_sheet(actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
     copy = service.copy_dataset(actor, dataset_id, ReadOptions(sheet=fields.text("other_sheet") or None))
     return go_to(f"/datasets/{copy.id}?beside={dataset_id}")
+
+
+@router.post("/datasets/{dataset_id}/withdraw")
+def withdraw(actor: PageActor, dataset_id: UUID, fields: Posted) -> Response:
+    case_id = service.get_dataset(actor, dataset_id).case_id
+    withdraw_upload(actor, dataset_id, Withdrawal(reason=fields.text("reason")))
+    return go_to(f"/cases/{case_id}")
 
 
 @router.get("/datasets/{dataset_id}/original")

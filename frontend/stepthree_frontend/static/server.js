@@ -6,11 +6,11 @@ export const SIGNED_OUT = "You have been signed out. Sign in again in another ta
 export async function ask(url, options = {}) {
   let response;
   try {
-    response = await fetch(url, { ...options, headers: { Accept: "application/json" } });
+    response = await fetch(url, { ...options, redirect: "manual", headers: { Accept: "application/json" } });
   } catch (error) {
     throw error.name === "AbortError" ? error : new Error(OFFLINE);
   }
-  if (response.redirected) throw new Error(SIGNED_OUT);
+  if (response.type === "opaqueredirect") throw new Error(SIGNED_OUT);
   if (!response.ok) throw new Error((await response.json().catch(() => ({}))).detail ?? OFFLINE);
   return response.json();
 }

@@ -15,6 +15,8 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 
 for (const field of document.querySelectorAll("[aria-invalid]")) field.closest("details")?.setAttribute("open", "");
 
+for (const list of document.querySelectorAll("[data-submits]")) list.addEventListener("change", () => list.form.requestSubmit());
+
 // What is folded away on the screen belongs on the paper.
 addEventListener("beforeprint", () => {
   const folded = [...document.querySelectorAll("details:not([open])")];

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from stepthree_migrations.triggers import forbid
+
 revision = "r0001"
 down_revision = None
 
@@ -232,7 +234,6 @@ def upgrade() -> None:
 
 
 def _forbid_changes() -> None:
-    """On SQLite, a later revision that rebuilds one of these tables must create its triggers again."""
     rules = (
         ("log_entries", "UPDATE", "1 = 1"),
         ("log_entries", "DELETE", "NOT EXISTS (SELECT 1 FROM destructions WHERE case_id = OLD.case_id)"),
@@ -241,16 +242,5 @@ def _forbid_changes() -> None:
         ("analysis_files", "UPDATE", "1 = 1"),
         ("points", "UPDATE", "1 = 1"),
     )
-    for table, event, condition in rules:
-        name = f"forbid_{event.lower()}_{table}"
-        trigger = f"CREATE TRIGGER {name} BEFORE {event} ON {table} FOR EACH ROW"
-        message = f"'this row of {table} is immutable'"
-        if op.get_bind().dialect.name == "sqlite":
-            op.execute(f"{trigger} WHEN {condition} BEGIN SELECT RAISE(ABORT, {message}); END")
-            continue
-        op.execute(
-            f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
-            f"IF {condition} THEN RAISE integrity_constraint_violation USING MESSAGE = {message}; END IF; "
-            f"RETURN {'OLD' if event == 'DELETE' else 'NEW'}; END $$"
-        )
-        op.execute(f"{trigger} EXECUTE FUNCTION {name}()")
+    for rule in rules:
+        forbid(*rule)

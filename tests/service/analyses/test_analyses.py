@@ -170,7 +170,7 @@ def test_the_bundle_holds_rows_only_on_request_and_the_other_side_can_replay_it(
 
     response = api.get(address, params={"include_rows": True})
     bundle, logged = response.content, api.all(f"/cases/{finished.case}/log")[-1]["details"]
-    assert response.headers["content-disposition"] == 'attachment; filename="evidence-with-rows.zip"'
+    assert response.headers["content-disposition"].endswith('_evidence-with-rows.zip"')
     assert (logged["file"], logged["rows"]) == ("evidence-with-rows.zip", "included")
     files = members(bundle)
     assert files["data/table/table.csv"] == api.get(f"/datasets/{finished.dataset}/original").content

@@ -70,9 +70,14 @@ RULES = {
         f"GET {ANALYSIS}/tables.xlsx": 200,
         f"GET {ANALYSIS}/charts.zip": 200,
         f"GET {ANALYSIS}/alternative.json": 409,
+        f"GET {ANALYSIS}/card.xlsx": 409,
         f"GET {ANALYSIS}/exploration": 422,
         f"GET {CASE}/comparison": 200,
         f"GET {CASE}/filing": 200,
+        f"GET {ANALYSIS}/filing": 200,
+        f"GET {CASE}/runs": 200,
+        f"GET {CASE}/reports": 200,
+        f"GET {CASE}/reports/{{number}}/{{name}}": 200,
     },
     "editor": {
         f"PATCH {CASE}": 200,
@@ -81,6 +86,9 @@ RULES = {
         f"POST {CASE}/analyses": 202,
         f"POST {CASE}/fits": 422,
         f"PUT {CASE}/filing": 200,
+        f"PATCH {ANALYSIS}/filing": 200,
+        f"POST {ANALYSIS}/issue": 201,
+        f"POST {DATASET}/withdraw": 409,
         f"GET {ANALYSIS}/copy": 200,
         f"PUT {DATASET}/options": 202,
         f"POST {DATASET}/copies": 202,
@@ -123,12 +131,13 @@ class World:
         self.table, self.spare = (owner.add_table(self.case, small_table(200)) for _ in range(2))
         self.analysis = owner.start(self.case, self.table, STEP_ONE)
         owner.findings(self.analysis)
+        ok(owner.post(f"/analyses/{self.analysis}/issue"))
         ok(owner.put(f"/cases/{self.case}/hold", json={"on_hold": True}))
 
     def ids(self, route, caller):
         """Real ones, made afresh where the route uses them up."""
         ids = {"case_id": self.case, "dataset_id": self.spare, "analysis_id": self.analysis}
-        ids |= {"user_id": self.bystander, "token_id": uuid4(), "number": 1}
+        ids |= {"user_id": self.bystander, "token_id": uuid4(), "number": 1, "name": "tables.xlsx"}
         ids |= {"hold_id": uuid4(), "ownerless_id": self.case, "destroyed_id": self.case}
         owner, invitee = self.callers["owner"], {"email": "invitee@example.com"}
         if route == "DELETE /tokens/{token_id}" and caller.token:
@@ -205,7 +214,9 @@ def test_each_role_gets_what_the_rule_says(world, route):
         if refusal_for(rule, who) == 404:
             assert (
                 response.json()
-                == world.send(caller, route, dict.fromkeys(ids, uuid4()) | {"number": 1}).json()
+                == world.send(
+                    caller, route, dict.fromkeys(ids, uuid4()) | {"number": 1, "name": "tables.xlsx"}
+                ).json()
             )
         if route == "POST /examples" and response.is_success:
             caller.post(f"/analyses/{response.json()['id']}/cancel")

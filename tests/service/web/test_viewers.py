@@ -60,7 +60,9 @@ def test_no_answer_or_page_for_a_viewer_quotes_the_table(server, api, stored):
     assert (told[:-1], told[-1]["hash"], told[-1]["withheld"]) == (whole[:-1], whole[-1]["hash"], True)
 
     paths = {
-        route.split()[1].format(case_id=case, dataset_id=dataset, analysis_id=analysis, number=1)
+        route.split()[1].format(
+            case_id=case, dataset_id=dataset, analysis_id=analysis, number=1, name="report.pdf"
+        )
         for route in RULES["viewer"]
         for dataset, analysis in ((table, finished), (unread, failed))
     }

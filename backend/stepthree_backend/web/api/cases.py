@@ -1,10 +1,11 @@
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
 from stepthree_backend.accounts import invitations
 from stepthree_backend.accounts.schemas import CaseInvitation, InvitationView, IssuedLink
-from stepthree_backend.cases import members, service
+from stepthree_backend.cases import listing, members, service
 from stepthree_backend.cases.schemas import (
     CaseChange,
     CaseView,
@@ -20,8 +21,9 @@ router = APIRouter(tags=["cases"])
 
 
 @router.get("/cases")
-def list_cases(actor: ApiActor, paging: PagingQuery) -> Page[CaseView]:
-    return service.list_cases(actor, paging)
+def list_cases(actor: ApiActor, query: Annotated[listing.CaseQuery, Query()]) -> Page[listing.ListedCase]:
+    """The caller's cases, each with its latest finding."""
+    return listing.list_cases(actor, query)
 
 
 @router.post("/cases", status_code=201)

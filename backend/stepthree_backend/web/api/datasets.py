@@ -5,7 +5,8 @@ from fastapi.responses import StreamingResponse
 
 from stepthree.records.reading import ReadOptions
 from stepthree_backend.datasets import service
-from stepthree_backend.datasets.schemas import DatasetSummary, DatasetView
+from stepthree_backend.datasets.schemas import DatasetSummary, DatasetView, Withdrawal
+from stepthree_backend.datasets.withdrawal import withdraw_upload
 from stepthree_backend.paging import Page
 from stepthree_backend.web.auth import ApiActor
 from stepthree_backend.web.routing import PagingQuery, file_response
@@ -36,6 +37,12 @@ async def upload_dataset(actor: ApiActor, case_id: UUID, request: Request) -> Da
 @router.get("/datasets/{dataset_id}")
 def get_dataset(actor: ApiActor, dataset_id: UUID) -> DatasetView:
     return service.get_dataset(actor, dataset_id)
+
+
+@router.post("/datasets/{dataset_id}/withdraw", status_code=204)
+def withdraw_dataset(actor: ApiActor, dataset_id: UUID, withdrawal: Withdrawal) -> None:
+    """Delete an upload that no analysis used. The log keeps its name and hash. Refused under a hold."""
+    withdraw_upload(actor, dataset_id, withdrawal)
 
 
 @router.put("/datasets/{dataset_id}/options", status_code=202)

@@ -28,6 +28,11 @@ from stepthree.records.reading import ColumnKind, ReadOptions
 from stepthree.records.wording import listed, quoted
 
 _ZIP = (b"PK\3\4", b"PK\5\6")
+_COMPOUND = b"\xd0\xcf\x11\xe0"
+_WORD, _SLIDES = "a Word document", "a presentation"
+_OFFICE_FOLDERS = {"word": _WORD, "ppt": _SLIDES}
+_OPEN_DOCUMENTS = {b"opendocument.text": "a text document", b"opendocument.presentation": _SLIDES}
+_OFFICE_STREAMS = {"Workbook": None, "Book": None, "WordDocument": _WORD, "PowerPoint Document": _SLIDES}
 _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -41,6 +46,7 @@ _STATISTICAL = {
 }
 _NOT_TABLES = {
     "a PDF": rb"%PDF",
+    "a word processor's document (RTF)": rb"\{\\rtf",
     "an image": rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*",
     "an archive other than zip, gzip, bzip2 or xz": rb"7z\xbc|Rar!|\x28\xb5\x2f\xfd|.{257}ustar",
     "a database": rb"SQLite format|.{4}Standard (Jet|ACE)",
@@ -60,7 +66,12 @@ def open_table(
     start = content[:512]
     try:
         is_zip = start.startswith(_ZIP)
-        if start.startswith(b"\xd0\xcf\x11\xe0") or (is_zip and _is_workbook(content)):
+        if what := _office_document(content):
+            raise InputError(
+                f"The file is {what}, not a table. If it holds one, paste that into a spreadsheet, and save "
+                "it as .xlsx or CSV. Better still, ask for the data that it was made from."
+            )
+        if start.startswith(_COMPOUND) or (is_zip and _is_workbook(content)):
             return read_workbook(content, options, kinds)
         opener = next(
             (opener for signature, opener in _COMPRESSED.items() if re.match(signature, start)), None
@@ -107,6 +118,22 @@ def read_within_limits(source: IO[bytes]) -> bytes:
             limits.check_shape(lines - _LINES_ABOVE_AND_BELOW, 1)
     source.seek(0)
     return source.read(size)
+
+
+def _office_document(content: bytes) -> str | None:
+    """What a file is that comes in a workbook's container, and is no workbook."""
+    if content.startswith(_COMPOUND):
+        entries = (
+            what for name, what in _OFFICE_STREAMS.items() if f"{name}\0".encode("utf-16-le") in content
+        )
+        return next(entries, None)
+    if not content.startswith(_ZIP):
+        return None
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        folders = {name.split("/")[0] for name in archive.namelist()}
+    if "[Content_Types].xml" in folders:
+        return next((what for folder, what in _OFFICE_FOLDERS.items() if folder in folders), None)
+    return next((what for kind, what in _OPEN_DOCUMENTS.items() if kind in content[:100]), None)
 
 
 def _is_workbook(content: bytes) -> bool:

@@ -2,7 +2,9 @@
 
 import io
 import threading
+from collections.abc import Sequence
 from math import ceil, log10
+from textwrap import wrap
 from typing import Any, Literal
 
 import matplotlib.style
@@ -10,6 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, PercentFormatter
+from matplotlib.transforms import Bbox
 
 from stepthree.records.findings import Findings
 from stepthree.report.blocks import ChartKey
@@ -63,8 +66,14 @@ _MARKERS: dict[Marker | None, str] = {
 }
 
 
-def draw_chart(findings: Findings, key: ChartKey, kind: Literal["svg", "png"]) -> bytes:
-    """`key` is one of `document.charts_of(findings)`."""
+def draw_chart(
+    findings: Findings,
+    key: ChartKey,
+    kind: Literal["svg", "png"],
+    title: str = "",
+    legends: Sequence[str] = (),
+) -> bytes:
+    """`key` is one of `document.charts_of(findings)`. A chart that stands alone is given a `title`."""
     chart, height = describe(findings, key, sparse=True), _HEIGHTS.get(key, 2.8)
     file = io.BytesIO()
     with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]):
@@ -89,8 +98,33 @@ def draw_chart(findings: Findings, key: ChartKey, kind: Literal["svg", "png"]) -
         if findings.simulated:
             figure.text(0.99, 0.01, "Simulated data", ha="right", va="bottom", size=8, style="italic")
         metadata = {"Date": None, "Creator": None} if kind == "svg" else {"Software": None}
-        figure.savefig(file, format=kind, dpi=300, metadata=metadata)
+        headed = _head(figure, title, legends) if title else {}
+        figure.savefig(file, format=kind, dpi=300, metadata=metadata, **headed)
     return file.getvalue()
+
+
+def _head(figure: Figure, title: str, legends: Sequence[str]) -> dict[str, Any]:
+    """Writes above the figure, and returns the options that save it with that room."""
+    top = figure.get_figheight()
+    for text, size, letters in ((title, 11, 85), *((legend, 8, 90) for legend in reversed(legends))):
+        lines = wrap(text, letters)
+        words: dict[str, Any] = {
+            "size": size,
+            "weight": "bold",
+            "family": ["STIXGeneral", "DejaVu Sans"],
+            "parse_math": False,
+        }
+        figure.text(
+            _WIDTH / 2,
+            top,
+            "\n".join(lines),
+            ha="center",
+            va="bottom",
+            transform=figure.dpi_scale_trans,
+            **words,
+        )
+        top += len(lines) * size * 1.25 / 72 + 0.08
+    return {"bbox_inches": Bbox.from_bounds(0, 0, _WIDTH, top + 0.04)}
 
 
 def _bars(axes: Axes, bars: Bars) -> None:

@@ -110,29 +110,34 @@ def the_others(findings: Findings, others: Sequence[OtherAnalysis] | None) -> It
     yield describe_others(others)
     if others is None:
         return
-    yield (
-        "Analyses made in another case, or with other software, cannot be known. Nor is a record kept of "
-        "choices that were tried but never started, although the impact ratio is shown before the start."
-    )
+    is_named = any(other.is_named for other in others)
+    if not is_named:
+        yield (
+            "Analyses made in another case, or with other software, cannot be known. Nor is a record kept of "
+            "choices that were tried but never started, although the impact ratio is shown before the start."
+        )
     if not others:
         return
     if findings.settings:
         yield f"For comparison, this analysis declared {declaration(findings.settings)}."
     yield Table(
         "others",
-        "Every other analysis in the case",
-        ("Analysis", "Started", "File", "Declared", "Result"),
+        "The other analyses that were named" if is_named else "Every other analysis in the case",
+        ("Analysis", "File", "What differed from this one", "What it found"),
         [
             (
-                other.name,
-                other.started.isoformat() if other.started else "–",
+                other.name + (f", started {other.started.isoformat()}" if other.started else ""),
                 other.table,
-                other.declared,
-                FINDINGS[other.finding] + ", with qualifications" * other.qualified
-                if other.finding
-                else other.state.capitalize(),
+                other.differs or other.declared,
+                _result_of(other),
             )
             for other in others
         ],
-        "Cancelled and failed analyses are included.",
+        "" if is_named else "Cancelled and failed analyses are included.",
     )
+
+
+def _result_of(other: OtherAnalysis) -> str:
+    if not other.finding:
+        return other.state.capitalize()
+    return f"{FINDINGS[other.finding]}{', with qualifications' * other.qualified}. {other.found}".strip()
