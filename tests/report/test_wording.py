@@ -123,7 +123,7 @@ def test_the_method_s_caveats_are_stated(shapes):
         "screening benchmark, never a verdict",
         "N counts",
         "unweighted",
-        f"tried {sum(findings.search.candidates.values())} candidates",
+        f"built {sum(findings.search.candidates.values())} candidates",
     ):
         assert words in report
 
@@ -152,7 +152,7 @@ def test_three_disparities_stand_apart_with_their_counts(shapes):
     findings = shapes["demonstrated"]
     outcomes, contested, alternative = rows(findings, "three-disparities")
     protected = findings.alternative.groups[1]
-    assert outcomes[1] == f"{protected.favorable_rate * protected.rows:.0f} of {protected.rows}"
+    assert outcomes[1] == f"{protected.favorable_rate * protected.rows:,.0f} of {protected.rows:,}"
     assert contested[3] == f"{findings.contested.impact_ratio:.3f}"
     assert alternative[3] == f"{findings.alternative.impact_ratio:.3f}"
 

@@ -23,7 +23,7 @@ class MarginMeaning(Record):
             "unfavorable_rate": f"{100 * self.allowance:.2g} percentage points of the unfavorable rate",
         }[self.measure]
         if self.more_per_thousand is None or self.contested_per_thousand is None:
-            return f"The margin lets an alternative give up {units}."
+            return f"The margin lets another model give up {units}."
         more = f"{self.more_per_thousand:,.{0 if self.more_per_thousand >= 10 else 1}f}".removesuffix(".0")
         people = (
             f"{more} more unfavorable outcomes in 1,000 selections, on top of the contested model's "
@@ -32,6 +32,6 @@ class MarginMeaning(Record):
         if self.measure in ("accuracy", "unfavorable_rate"):
             return f"The margin allows at most {people}. That is {units}."
         return (
-            f"The margin lets an alternative give up {units}. As large a share of what the contested "
+            f"The margin lets another model give up {units}. As large a share of what the contested "
             f"decisions gain over a lottery would be {people}; the test does not limit that count."
         )

@@ -46,7 +46,7 @@ def side_by_side(findings: Findings) -> Iterator[Block]:
     )
     more = f"More unfavorable outcomes in 1,000 selections{assumption(findings)}"
     columns = (f"Impact ratio{within_pools(findings)}", more) if decided else ("Score gap", "Loss")
-    yield Heading("Alternatives that could be adopted" if is_search else "The scores that were offered")
+    yield Heading("Each family of models" if is_search else "The scores that were offered")
     yield Table(
         "families",
         "The best of each family, from the easiest to adopt" if is_search else "Each score, on the test rows",
