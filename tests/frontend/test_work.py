@@ -63,6 +63,8 @@ def test_nothing_typed_is_lost_and_a_draft_is_its_users_alone(tabs, firm, new_ta
     field(tab, "protected").to_have_value(">=0.5 and <9")
     tab.page.go_forward()
     tab.sees("Review before the start")
+    tab.page.emulate_media(media="print")
+    assert "The margin is 3%" in tab.page.locator("main").inner_text()
 
     colleague.open(roles, "Say what the columns mean")
     field(colleague, "group").to_have_value("")

@@ -3,6 +3,7 @@ from uuid import UUID
 
 from stepthree.records.findings import Finding
 from stepthree.records.settings import PointsSettings, Settings
+from stepthree_backend.cases.listing import ListedAnalysis
 from stepthree_backend.records import AnalysisState, Check, InputTables, JobKind, JobState
 from stepthree_backend.schemas import Body, Name, View
 
@@ -61,16 +62,9 @@ class AnalysisView(AnalysisSummary):
     """Null for a viewer and for points trained elsewhere. It may be null until the analysis is prepared."""
 
 
-class Run(View):
+class Run(ListedAnalysis):
     """An analysis in the list of its case."""
 
-    id: UUID
-    number: int
-    name: str
-    state: AnalysisState
-    finding: Finding | None
-    qualified: bool
-    method: int
     created_at: datetime
     datasets: list[UUID]
     """The tables that it read, the main one first."""

@@ -37,7 +37,9 @@ class CaseQuery(Paging):
     """The latest work first, the newest case first, or by name."""
 
 
-class LatestAnalysis(View):
+class ListedAnalysis(View):
+    """The least that a list says of an analysis, since a finding is never shown without what qualifies it."""
+
     id: UUID
     number: int
     name: str
@@ -50,7 +52,7 @@ class LatestAnalysis(View):
 class ListedCase(CaseView):
     worked_at: datetime
     """The latest upload, start, saved filing or issue, or the caller's own latest draft."""
-    latest: LatestAnalysis | None
+    latest: ListedAnalysis | None
     """The latest analysis that has a finding or, if none has, the latest."""
     namesakes: int
     """How many other cases of the caller's have this name."""
@@ -82,7 +84,7 @@ def list_cases(actor: Actor, query: CaseQuery) -> Page[ListedCase]:
             ListedCase(
                 **dict(case_view(cases[case_id], row.role)),
                 worked_at=row.worked_at,
-                latest=LatestAnalysis.model_validate(latest[case_id]) if case_id in latest else None,
+                latest=ListedAnalysis.model_validate(latest[case_id]) if case_id in latest else None,
                 namesakes=counts[names[case_id]] - 1,
             )
             for case_id, row in shown.items()

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stepthree.records.arrays import Floats
-from stepthree.records.base import Record
+from stepthree.records.entered import Entered
 
 _FINE = 4001
 
@@ -16,7 +16,7 @@ def shape_terms(gap: Floats, c7: float) -> tuple[Floats, Floats]:
     return -np.log(u) + v / (2 * u), -np.log(v) + u / (2 * v)
 
 
-class ScalingLaw(Record):
+class ScalingLaw(Entered):
     """The lowest loss at score gap Δ for a model of N parameters trained on D rows.
 
     With u = 1 − C7 + Δ and v = C7 − Δ:
