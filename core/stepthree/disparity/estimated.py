@@ -51,7 +51,7 @@ def _linear(
     if contrast.is_empty:
         return None, None, None, None
     own, other = contrast.means(answer[rows] * 1.0)
-    if min(own.value, other.value) <= 0:
+    if not all(0 < rate.value <= 1 + 1e-9 for rate in (own, other)):
         return own.value, other.value, None, None
     ratio, clusters = own.over(other), None if sample.clusters is None else sample.clusters.codes[rows, None]
     sampling = Sampling(answer[rows], sample.person[rows], clusters, weight)

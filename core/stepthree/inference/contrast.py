@@ -8,9 +8,7 @@ from scipy.sparse import csr_array
 
 from stepthree.inference.estimate import Estimate, at_mean_one, mean_of
 from stepthree.records.arrays import PROTECTED, REFERENCE, Floats, Ints
-
-_TRACE = 0.02
-"""A group that nobody is likelier than this to be in is the rounding of the other probabilities."""
+from stepthree.records.thresholds import LEAST_SHARPNESS
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,10 @@ class LinearContrast(Gap):
     ) -> None:
         self._known = (chances.sum(axis=1) > 0) * 1.0
         super().__init__(self._known, pool, weight)
-        others = [g for g in range(1, chances.shape[1]) if g != protected and chances[:, g].max() > _TRACE]
+        # A group whose probability hardly varies would only make the others' slopes unsteady.
+        means, spreads = (of(chances[self._known > 0], axis=0) for of in (np.mean, np.var))
+        varies = spreads > LEAST_SHARPNESS * means * (1 - means)
+        others = [group for group in range(1, chances.shape[1]) if group != protected and varies[group]]
         self._chances = chances.T[[protected, *others]]
         self._design = self._within(self._chances) * self._known
         self._design[np.abs(self._design) < 1e-9] = 0

@@ -4,6 +4,8 @@ LEVEL = 0.025
 """The most that the chance of a false finding may be, for all the tests of one analysis together."""
 LEAST_GROUP = 20
 """A group of fewer people than this is too small to tell anything."""
+LEAST_SHARPNESS = 0.05
+"""Probabilities that explain less than this share of who is in a further group say nothing of that group."""
 LEAST_TEST_ROWS = 500
 """The people that the test rows must hold for a finding."""
 FARTHEST_REACH = 8

@@ -8,7 +8,7 @@ from stepthree.records.arrays import PROTECTED, REFERENCE, Flags, Floats
 from stepthree.records.data import NameMatches
 from stepthree.records.errors import InputError
 from stepthree.records.roles import Roles
-from stepthree.records.thresholds import LEAST_GROUP
+from stepthree.records.thresholds import LEAST_GROUP, LEAST_SHARPNESS
 from stepthree.records.wording import counted, quoted
 from stepthree.sample import bisg
 from stepthree.sample.cells import read_numbers, refuse_cells
@@ -90,13 +90,19 @@ def _read_probabilities(sources: Sources, names: tuple[str, str], kept: Flags) -
     return chances, sentence
 
 
+def _tells(chance: Floats) -> bool:
+    return bool(
+        chance.sum() >= LEAST_GROUP and chance.var() > LEAST_SHARPNESS * chance.mean() * (1 - chance.mean())
+    )
+
+
 def _by_race(races: Floats, roles: Roles, kept: Flags) -> tuple[list[str], Floats]:
-    """The reference group, the protected one and each other that is large enough; and last the rest."""
+    """The reference group, the protected one and each other that can be told; and last the rest."""
     sides = [bisg.find_races(roles.reference, "reference"), bisg.find_races(roles.protected, "protected")]
     if both := set(sides[0]) & set(sides[1]):
         raise InputError(f"{bisg.LABELS[min(both)]} is named as both groups. Change one of the two.")
     others = [race for race in range(len(bisg.LABELS)) if race not in sides[0] + sides[1]]
-    sides += [[race] for race in others if races[kept, race].sum() >= LEAST_GROUP]
+    sides += [[race] for race in others if _tells(races[kept, race])]
     rest = [race for race in others if [race] not in sides]
     labels = [" or ".join(bisg.LABELS[race] for race in side) for side in sides]
     return labels, np.column_stack([races[:, side].sum(axis=1) for side in (*sides, rest)])

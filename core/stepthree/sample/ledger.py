@@ -23,7 +23,7 @@ class Census:
             protected, reference = (int(count[self.group[rows] == g].sum()) for g in (PROTECTED, REFERENCE))
         else:
             own, other = self.chances[rows][:, [PROTECTED, REFERENCE]].sum(axis=0)
-            protected, reference = round(own), round(own + other) - round(own)
+            protected, reference = round(own), min(round(other), total - round(own))
         other = total - protected - reference
         return RowCount(total=total, protected=protected, reference=reference, other=other)
 
