@@ -204,6 +204,7 @@ def main(arguments: list[str]) -> None:
         environment.ensure({"census", "dev", "text"})
         os.chdir(ROOT)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each of many processes would compile again.
+        os.environ["PYTHONUTF8"] = "1"  # The tests read the manual and the results as UTF-8.
         parallel = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
         _become([python, "-m", "pytest", *parallel, *arguments[1:]])
     else:

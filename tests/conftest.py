@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.systems import NOT_HERE
+
+collect_ignore = [name for name in NOT_HERE if "::" not in name]
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -47,6 +51,8 @@ def stepthree(monkeypatch, capsys):
 def pytest_collection_modifyitems(items):
     """In a parallel run, one process takes a whole file, or the tests that share a database or a proxy."""
     for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(NOT_HERE):
+            item.add_marker(pytest.mark.skip("it needs another system's tools"))
         database = item.callspec.params.get("database") if hasattr(item, "callspec") else None
         folder = item.path.parent.name
         own = folder if folder == "gateway" else f"{folder}-{item.path.stem}"

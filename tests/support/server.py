@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+import psutil
+
 from tests.support.api import ADMIN, PASSWORD, Api
 from tests.support.waiting import PATIENCE, wait_for
 
@@ -35,8 +37,9 @@ def run(*arguments, **settings):
 
 
 def is_running(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return bool(state.strip()) and not state.strip().startswith("Z")
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 class Command:
@@ -79,7 +82,9 @@ class Command:
 
     def stop(self, how=signal.SIGTERM):
         """The signal goes to the process group, as a terminal's Ctrl-C does. Returns the exit status."""
-        if self.process.poll() is None:
+        if os.name == "nt":
+            self.process.terminate()
+        elif self.process.poll() is None:
             with suppress(ProcessLookupError):
                 os.killpg(self.process.pid, how)
         try:

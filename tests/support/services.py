@@ -1,9 +1,7 @@
 """PostgreSQL and Redis of a test's own, from PATH, on free loopback ports."""
 
 import os
-import pwd
 import shutil
-import signal
 import socket
 import subprocess
 import tempfile
@@ -39,7 +37,9 @@ class Postgres:
         # PostgreSQL refuses to run as root, and no other user may enter pytest's own temporary folders.
         self.folder = Path(tempfile.mkdtemp(prefix="stepthree-postgres-"))
         self.account = {}
-        if os.geteuid() == 0:
+        if hasattr(os, "geteuid") and os.geteuid() == 0:
+            import pwd
+
             nobody = pwd.getpwnam("nobody")
             self.account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
@@ -104,7 +104,7 @@ class Redis:
         wait_for(self._answers, "Redis to start")
 
     def stop(self):
-        self.process.send_signal(signal.SIGKILL)
+        self.process.kill()
         self.process.wait()
 
     def _answers(self):

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 
 import run
 from run import System, obstacle
+from tests.support.systems import LINUX, POSIX
 
 BACKEND = """
 import os, shutil
@@ -58,7 +58,6 @@ def test_a_system_without_wheels_is_told_before_anything_is_made(system, named, 
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a choice of builds")
 def test_it_takes_the_small_torch_and_mends_what_is_half_made(tmp_path, monkeypatch, capfd):
     (tmp_path / "pyproject.toml").write_text(
         '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'
@@ -91,3 +90,10 @@ def test_it_takes_the_small_torch_and_mends_what_is_half_made(tmp_path, monkeypa
     assert (torch_after_setting_up(), capfd.readouterr().out) == ("9+cpu\n", "")
     next(environment.folder.glob("lib/*/site-packages/torch.py")).unlink()
     assert (torch_after_setting_up(), "[1/3]" in capfd.readouterr().out) == ("9+cpu\n", False)
+
+
+@pytest.mark.parametrize("name", [*LINUX, *POSIX])
+def test_each_test_that_is_kept_to_some_systems_exists(name):
+    file, _, test = name.partition("::")
+    path = Path(__file__).parents[1] / file
+    assert f"def {test}" in path.read_text() if test else path.exists()

@@ -42,8 +42,6 @@ left_behind = os.getenv("DYLD_LIBRARY_PATH")
 print(json.dumps([findings.training.models, paths, "lightgbm" in sys.modules, left_behind]))
 """
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the other systems are imitated on Linux")
-
 
 @pytest.fixture
 def like_windows(tmp_path, monkeypatch):

@@ -55,11 +55,8 @@ def _posix_piece(text: str) -> str:
 def _for_windows(word: str) -> list[str]:
     if (plain := _for_any(word)) and _width(plain) <= _PIECE and "  " not in word:
         return [plain]
-    # Quoted for the program, then escaped for the shell. The caret that ends a line also escapes the first
-    # character of the next, and a line must not begin with a space, which a viewer would drop.
-    quoted = subprocess.list2cmdline([word])
-    first, *rest = _pieces(quoted, _escaped)
-    return [_escaped(first), *(piece[0] + _escaped(piece[1:]) for piece in rest)]
+    # Quoted for the program, then escaped for the shell.
+    return list(map(_escaped, _pieces(subprocess.list2cmdline([word]), _escaped)))
 
 
 def _escaped(text: str) -> str:
@@ -73,9 +70,10 @@ def _for_any(word: str) -> str | None:
 
 
 def _pieces(text: str, spelt: Callable[[str], str]) -> list[str]:
+    """None begins with a space, which a viewer drops, or with a sign, which the caret before would escape."""
     pieces = [""]
     for char in text:
-        if char != " " and _width(spelt(pieces[-1] + char)) > _PIECE:
+        if char.isalnum() and _width(spelt(pieces[-1] + char)) > _PIECE:
             pieces.append("")
         pieces[-1] += char
     return pieces

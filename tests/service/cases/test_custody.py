@@ -1,6 +1,7 @@
 import hashlib
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID, uuid4
 
@@ -16,6 +17,15 @@ from tests.support.api import ok
 from tests.support.deployments import everything_in, key, sql
 from tests.support.server import wait_for
 from tests.support.tables import QUICK, STEP_ONE, small_table
+
+SEARCH = """
+import contextlib, pathlib, sys
+found = False
+for path in pathlib.Path(sys.argv[1]).rglob("*"):
+    with contextlib.suppress(OSError):
+        found |= sys.argv[2].encode() in path.read_bytes()
+print(found)
+"""
 
 
 def test_the_log_records_each_deed_in_a_chain_that_anyone_can_recompute(api):
@@ -177,7 +187,12 @@ def test_sqlites_log_is_emptied_once_the_reader_that_held_it_lets_go(server, api
 
 def holds(data, marker):
     """Asks another process, since closing a database's file here would drop this one's locks on it."""
-    return subprocess.run(["grep", "-qrF", marker, data]).returncode == 0
+    return (
+        subprocess.run(
+            [sys.executable, "-c", SEARCH, data, marker], capture_output=True, text=True, check=True
+        ).stdout
+        == "True\n"
+    )
 
 
 def test_requests_that_race_with_a_destruction_get_their_answer_or_404(api):

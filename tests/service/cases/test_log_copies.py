@@ -4,11 +4,12 @@ import hashlib
 import json
 from uuid import UUID
 
+import httpx
 import pytest
 
 from stepthree_backend.actor import UserView
 from stepthree_backend.audit.chain import latest_deed
-from tests.support.api import ok
+from tests.support.api import ADMIN, PASSWORD, ok
 from tests.support.deployments import key, sql
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
@@ -117,6 +118,10 @@ def test_a_damaged_entry_in_the_database_is_named_and_hides_no_other(api, stored
     assert api.get(f"/cases/{case}/log/6/file").status_code == 409
     with stored.transaction() as db:
         assert latest_deed(db, UUID(case), UserView(**api.read("/me")), "case.changed").number == 5
+    with httpx.Client(base_url=api.url, trust_env=False) as browser:
+        browser.post("/login", data={"email": ADMIN, "password": PASSWORD})
+        page = browser.get(f"/cases/{case}/log").text
+    assert ("entries 2, 4, 6 are altered" in page, page.count(">Damaged<"), "Zoë" in page) == (True, 3, True)
     assert "a cell" not in str(viewer.all(f"/cases/{case}/log"))
     assert viewer.get(f"/cases/{case}/log.jsonl").status_code == 403
 

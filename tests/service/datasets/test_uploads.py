@@ -1,10 +1,10 @@
 import hashlib
 import io
 import re
-import resource
 import socket
 from pathlib import Path
 
+import psutil
 import pytest
 from openpyxl import Workbook
 
@@ -89,7 +89,7 @@ def test_the_server_takes_a_file_larger_than_its_memory_and_leaves_reading_it_to
         api, pid = server.admin(), server.process.pid
         case, block = api.new_case(), b"1234,5678\n" * 10**5
         held = 1024 * int(re.search(r"VmData:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
-        resource.prlimit(pid, resource.RLIMIT_DATA, (held + 100 * len(block),) * 2)
+        psutil.Process(pid).rlimit(psutil.RLIMIT_DATA, (held + 100 * len(block),) * 2)
         body = iter([FORM_START, *[block] * 200, FORM_END])
         dataset = ok(api.post(f"/cases/{case}/datasets", content=body, headers=FORM_TYPE))
         assert (dataset["size"], api.read(f"/datasets/{dataset['id']}")["state"]) == (2 * 10**8, "reading")
