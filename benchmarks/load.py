@@ -15,9 +15,9 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+from joblib import cpu_count
 
 from benchmarks.common import publish, table
-from stepthree.machine import room_for_workers
 from stepthree_backend.accounts.credentials import authenticate, open_session
 from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
@@ -117,7 +117,7 @@ def measure_on(database: str, options: argparse.Namespace) -> dict[str, list[flo
         if database == "PostgreSQL":
             settings["database_url"] = stack.enter_context(Postgres()).new_database()
             settings["redis_url"] = stack.enter_context(Redis()).url
-        server = stack.enter_context(Server(data, workers=room_for_workers(), **settings))
+        server = stack.enter_context(Server(data, workers=cpu_count(), **settings))
         return measure(server, stack.enter_context(opened(data, settings)), options)
 
 
@@ -145,7 +145,7 @@ def main() -> None:
         f"# Latency under a sweep\n\n`python -m benchmarks.load`: {options.cases:,} cases, "
         f"and {options.users} users who pause {options.pause} s on average between requests, "
         f"in {options.rounds} rounds of {options.seconds:g} s for each condition. "
-        f"The server, its {room_for_workers()} workers and the users share {count_cores()} cores. "
+        f"The server, its {cpu_count()} workers and the users share {cpu_count()} cores. "
         f"PostgreSQL runs with Redis, and without fsync.\n\n{table(header, rows)}\n"
         f"The ratio is that of the 95th percentile to the one with no sweep. The target is at most {TARGET}, "
         "with no errors.\n",

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from joblib import cpu_count
 from playwright.sync_api import Page
 
 from benchmarks.common import publish, table
-from stepthree_worker.devices import count_cores
 from tests.frontend.browsing import chromium
 from tests.support.api import ADMIN, PASSWORD, ok
 from tests.support.server import Server
@@ -69,7 +69,7 @@ def main() -> None:
         "pages",
         "# The exploratory controls\n\n"
         f"`python -m benchmarks.pages`: the example case, {rounds} rounds, Chromium {version} and "
-        f"the server on the same {count_cores()} cores. The controls are timed from Enter; without it they "
+        f"the server on the same {cpu_count()} cores. The controls are timed from Enter; without it they "
         "first wait 300 ms for typing to stop.\n\n"
         + table(("", "Median, ms", "95th percentile, ms"), rows)
         + f"\nThe controls take {ratio:.2f} times as long as the plain page (target: at most {TARGET}).\n",
