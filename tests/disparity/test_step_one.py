@@ -140,3 +140,17 @@ def test_decisions_and_outcomes_are_shown_apart(tmp_path):
         (),
         found.outcome_disparity,
     )
+
+
+@pytest.mark.parametrize("scale", [1, 37, 100_003])
+@given(counts=st.lists(st.integers(0, 30), min_size=4, max_size=4), more=st.integers(1, 900))
+def test_the_exact_test_is_scipys(scale, counts, more):
+    a, b, c, d = counts
+    # In large tables the rates are kept close, or the chance would be too small for a float.
+    a, b, c, d = (
+        (a, b + 1, c + 1, d) if scale == 1 else (a * scale, b * scale + 1, a * scale + more, b * scale)
+    )
+    expected = stats.fisher_exact([[a, b], [c, d]]).pvalue
+    assert statistics.fisher_p(rate(a, a + b), rate(c, c + d)) == pytest.approx(
+        expected, rel=1e-6, abs=1e-290
+    )

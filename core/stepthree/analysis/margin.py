@@ -6,7 +6,6 @@ import numpy as np
 
 from stepthree.alternatives.describing import per_selected
 from stepthree.analysis.parts import part_of
-from stepthree.analysis.planner import MOST_TEST_ROWS
 from stepthree.inference.criteria import fix_criteria
 from stepthree.inference.estimate import Estimate
 from stepthree.inference.forms import Form, contested_on
@@ -16,10 +15,12 @@ from stepthree.records.margin import MarginMeaning
 from stepthree.records.settings import MeasureName, Settings
 from stepthree.sample.rows import Sample
 
+_MOST_ROWS = 200_000
+
 
 def foresee_margin(sample: Sample, settings: Settings, performance: MeasureName) -> MarginMeaning | None:
     """Before the run, from the rows that are not tested."""
-    rows = part_of(sample, sample.rows_in(TRAINING, VALIDATION)[:MOST_TEST_ROWS])
+    rows = part_of(sample, sample.rows_in(TRAINING, VALIDATION)[:_MOST_ROWS])
     if rows.score is None and performance == "unfavorable_rate":
         # Who is nearest to the cutoff is known only once the decisions have been imitated.
         if settings.margin_points is None:

@@ -9,13 +9,13 @@ from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.trained import Trained
 from stepthree.frontier.backtest import with_shape_checks
 from stepthree.frontier.cells import sort_into_cells
-from stepthree.frontier.curves import Measurement
+from stepthree.frontier.curves import Measurement, Response
 from stepthree.frontier.fit import LEAST_POINTS, Points, fit_law
 from stepthree.frontier.learning import EXPONENTS, run_backtest
 from stepthree.frontier.shape import Shaper
 from stepthree.inference.forms import Form, contested_on
 from stepthree.inference.part import Part
-from stepthree.records.arrays import Floats, Ints
+from stepthree.records.arrays import Ints
 from stepthree.records.findings import Findings
 from stepthree.records.frontier import MeasuredCell
 from stepthree.records.units import Point
@@ -35,11 +35,11 @@ class Sweep:
 
     def beside(self, findings: Findings, prepared: Prepared, form: Form) -> Findings:
         """The findings with all that a projection is computed from."""
-        curves, contested, shape = self._measurement.curves(form), findings.contested, None
+        curves, responses = self._measurement.measure(form)
+        contested, shape = findings.contested, None
         backtest = run_backtest(curves)
         if contested is not None and contested.loss is not None and contested.gap is not None:
-            logits = [tested.row_logit for tested in self._measurement.tested]
-            shaper = _shaper(prepared, self._cells, logits, form)
+            shaper = _shaper(prepared, self._cells, responses, form)
             shape = shaper.shape(prepared.is_stand_in)
             backtest = backtest and with_shape_checks(backtest, shape, contested.loss, contested.gap)
             if not shape.corrections:
@@ -58,14 +58,14 @@ def measured_points(points: Sequence[Point]) -> tuple[Points, tuple[MeasuredCell
     return tested, *sort_into_cells(tested, Points(*table.T[[0, 1, 4, 5]]))
 
 
-def _shaper(prepared: Prepared, cells: list[TrainedCell], logits: list[Floats], form: Form) -> Shaper:
+def _shaper(prepared: Prepared, cells: list[TrainedCell], responses: list[Response], form: Form) -> Shaper:
     """Beside a stated point all rows serve, and only the blocks that the user named widen the errors.
 
     There every category that predicts the outcome is asked about. But the anchored frontier takes no credit
     for predicting it, so no such column's luck can pay for a smaller gap.
     """
     if form.output.logits is not None:
-        return Shaper(cells, logits, form, None)
+        return Shaper(cells, responses, form, None)
     asked = sum(question.kind in ("date", "cluster") for question in prepared.review.data.questions)
 
     def unasked(part: Part) -> Part:
@@ -73,4 +73,4 @@ def _shaper(prepared: Prepared, cells: list[TrainedCell], logits: list[Floats], 
         return replace(part, blocks=part.blocks[:, :named] if part.blocks is not None and named else None)
 
     stated = contested_on(unasked(form.rows), form.criteria, testing=True)
-    return Shaper(cells, logits, stated, unasked(prepared.search.seen))
+    return Shaper(cells, responses, stated, unasked(prepared.search.seen))

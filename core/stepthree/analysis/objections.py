@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from stepthree.analysis.parts import part_of
-from stepthree.analysis.planner import MOST_TEST_ROWS
 from stepthree.inference.contrast import sharpness
 from stepthree.inference.estimate import Estimate, Z, effective_number, mean_of
 from stepthree.inference.sampling import Sampling
@@ -44,7 +43,7 @@ def _uneven_weights(sample: Sample) -> Iterator[Reason]:
     """The least numbers of test rows apply to the effective ones."""
     if sample.weight is None and sample.chances is None:
         return
-    rows = part_of(sample, sample.rows_in(TEST)[:MOST_TEST_ROWS])
+    rows = part_of(sample, sample.rows_in(TEST))
     sets = [
         (np.ones(len(rows)), LEAST_TEST_ROWS, ""),
         (rows.members.protected, LEAST_GROUP, " of the protected group"),

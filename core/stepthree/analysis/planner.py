@@ -12,7 +12,6 @@ from stepthree.sample.rows import Sample
 from stepthree.training.recipe import count_parameters
 
 MOST_VALIDATION_ROWS = 20_000
-MOST_TEST_ROWS = 200_000
 _LEAST_ROWS = 80
 _LEAST_WIDTH = 4
 

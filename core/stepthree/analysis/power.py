@@ -8,15 +8,15 @@ from scipy.special import ndtr
 
 from stepthree.alternatives.choice import beyond_least_reduction
 from stepthree.alternatives.contest import Tested
-from stepthree.analysis.planner import MOST_TEST_ROWS
 from stepthree.inference.estimate import Estimate, Z
+from stepthree.reading.limits import MAX_ROWS
 
 _POWER = 0.85
 """Aimed at, so that 80% is reached: the first-order errors used here overstate it by a few points."""
 
 
 def rows_needed(tested: Tested | None, rows: int, least_growth: float = 1.0) -> int | None:
-    """Beyond `rows`. None where more rows are not the remedy, or not as many as an analysis can test.
+    """Beyond `rows`. None where more rows are not the remedy, or not as many as a table may have.
 
     More rows of the same clusters or periods leave the variation between those as it is.
     """
@@ -39,7 +39,7 @@ def rows_needed(tested: Tested | None, rows: int, least_growth: float = 1.0) -> 
         # However the conditions are correlated, they fail together no more often than in sum.
         return float(ndtr(bar - value / errors).sum()) - (1 - _POWER)
 
-    most = MOST_TEST_ROWS / sampling.rows
+    most = MAX_ROWS / rows
     if (value <= 0).any() or most <= least_growth or shortfall(most) > 0:
         return None
     growth = least_growth if shortfall(least_growth) <= 0 else brentq(shortfall, least_growth, most)

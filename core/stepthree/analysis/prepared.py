@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from stepthree.alternatives.choice import Search
 from stepthree.analysis.lines import with_lines
 from stepthree.analysis.parts import part_of
-from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS
+from stepthree.analysis.planner import MOST_VALIDATION_ROWS
 from stepthree.analysis.review import Inputs, examine
 from stepthree.disparity.step_one import list_comparisons
 from stepthree.features.encoding import encode, fit_encoder
@@ -101,15 +101,15 @@ def prepare(inputs: Inputs, settings: Settings, sentences: SentenceEncoder | Non
     if review.grid is None or sample.outcome is None:
         return Prepared(review, None, (), {})
     drawn, outcome, offered = {}, sample.division.outcome, read_offered(sample)
-    limits = (review.grid.training_rows, MOST_VALIDATION_ROWS, MOST_TEST_ROWS)
+    limits = (review.grid.training_rows, MOST_VALIDATION_ROWS, None)
     for name, code, most in zip(_PARTS, (TRAINING, VALIDATION, TEST), limits, strict=True):
         drawn[name] = rows = sample.rows_in(code)[:most]
         if not (
             np.isin([PROTECTED, REFERENCE], sample.group[rows]).all() and np.isin([0, 1], outcome[rows]).all()
         ):
             raise InputError(
-                f"One group or outcome is so rare that the {most:,} {name} rows drawn hold none of it. "
-                "Raise the effort, or filter the rows down to the groups that are compared."
+                f"One group or outcome is so rare that the {len(rows):,} {name} rows drawn hold none of "
+                "it. Raise the effort, or filter the rows down to the groups that are compared."
             )
     encoder, features = _fit(inputs, settings, sample, np.concatenate([*drawn.values()]), sentences)
     comparisons = _sides(sample, drawn["test"])

@@ -7,7 +7,7 @@ import polars as pl
 
 from stepthree.analysis.margin import foresee_margin
 from stepthree.analysis.objections import decisions_follow_score, list_objections, refuse_backward_decision
-from stepthree.analysis.planner import MOST_TEST_ROWS, MOST_VALIDATION_ROWS, fit_to_design, plan_grid
+from stepthree.analysis.planner import MOST_VALIDATION_ROWS, fit_to_design, plan_grid
 from stepthree.analysis.questions.asking import with_questions
 from stepthree.analysis.timing import processor_seconds
 from stepthree.disparity.step_one import measure_disparity
@@ -66,7 +66,7 @@ def examine(inputs: Inputs, settings: Settings) -> tuple[Review, Sample]:
         training = sample.features[rows]
         width = planned_width(training, sample.person[rows])
         columns = training.width + sum(count_components(training).values())
-        held_out = min(split.validation.total, MOST_VALIDATION_ROWS), min(split.test.total, MOST_TEST_ROWS)
+        held_out = min(split.validation.total, MOST_VALIDATION_ROWS), split.test.total
         grid = fit_to_design(
             plan_grid(settings, width, split.training.total, *held_out, columns), sample, settings
         )
@@ -106,7 +106,6 @@ def subsampling(split: Split, grid: Grid) -> list[str]:
         for part, rows, most in (
             ("training", split.training, grid.training_rows),
             ("validation", split.validation, MOST_VALIDATION_ROWS),
-            ("test", split.test, MOST_TEST_ROWS),
         )
         if rows.total > most
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtr
 
 from stepthree.disparity import statistics
 from stepthree.disparity.pair import Pair
@@ -65,7 +65,7 @@ def _test(pair: Pair, stratum: Ints) -> tuple[float, float]:
     excess, errors = pair.excess(stratum)
     if not errors[0][0]:
         return 0.0, 1.0
-    p = max(float(2 * stats.t.sf(abs(excess) / error, freedom)) for error, freedom in errors if error)
+    p = max(float(2 * stdtr(freedom, -abs(excess) / error)) for error, freedom in errors if error)
     return excess / errors[0][0], p
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 from stepthree.disparity.strata import Ratio, Strata, cells_of
 from stepthree.records.arrays import Flags, Floats, Ints
@@ -104,7 +104,7 @@ class Pair:
         if ratio is None or not ratio.value or ratio.variance <= 0:
             return None
         errors = self.errors(math.sqrt(ratio.variance), ratio.influence[self.cells, stratum], stratum)
-        reach = max(error * float(stats.t.ppf(0.975, freedom)) for error, freedom in errors)
+        reach = max(error * float(stdtrit(freedom, 0.975)) for error, freedom in errors)
         return (ratio.value / math.exp(reach), ratio.value * math.exp(reach)) if reach < _WIDEST else None
 
     def excess(self, stratum: Ints) -> tuple[float, list[tuple[float, float]]]:

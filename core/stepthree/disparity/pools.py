@@ -1,7 +1,7 @@
 """Step one within pools, and the table by pool."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr
 
 from stepthree.disparity.pair import Pair
 from stepthree.disparity.strata import Strata
@@ -35,7 +35,7 @@ def within_pools(pair: Pair, pool: Ints, columns: tuple[str, ...]) -> WithinPool
         odds_ratio=odds.value if odds else None,
         odds_ratio_interval=compared.interval(odds, stratum),
         z=z,
-        p=None if z is None else float(2 * stats.norm.sf(abs(z))),
+        p=None if z is None else float(2 * ndtr(-abs(z))),
         exact_p=strata.exact_p() if len(stratum) and has_counts else None,
         shortfall=strata.shortfall() if len(stratum) else None,
         homogeneity_p=strata.homogeneity_p(odds.value) if odds and has_counts else None,

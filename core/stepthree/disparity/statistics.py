@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy import stats
 
 from stepthree.disparity.pair import Pair
 from stepthree.records.arrays import Floats
@@ -26,10 +25,20 @@ def pooled_z(protected: GroupRate, reference: GroupRate) -> float | None:
 
 
 def fisher_p(protected: GroupRate, reference: GroupRate) -> float | None:
+    """Two-sided. It is written out because `scipy.stats` takes longer to import than step one to run."""
     if not protected.rows or not reference.rows:
         return None
-    counts = [[side.selected, side.rows - side.selected] for side in (protected, reference)]
-    return float(stats.fisher_exact(np.array(counts)).pvalue)
+    own, other, selected = protected.rows, reference.rows, protected.selected + reference.selected
+    # By Hoeffding's inequality, counts further from their mean have chances that no float can hold.
+    mean, reach = own * selected // (own + other), 20 * math.isqrt(min(own, other)) + 20
+    low, high = max(0, selected - other, mean - reach), min(own, selected, mean + reach)
+    if not low <= protected.selected <= high:
+        return 0.0
+    a = np.arange(low, high, dtype=float)
+    steps = np.log((own - a) * (selected - a) / ((a + 1) * (other - selected + a + 1)))
+    ways = np.append(0, np.cumsum(steps))
+    chances = np.exp(ways - ways.max())
+    return float(chances[ways <= ways[protected.selected - low] + 1e-7].sum() / chances.sum())
 
 
 def shortfall(protected: GroupRate, reference: GroupRate) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from stepthree.records.arrays import Flags, Floats, Ints
 
@@ -138,7 +138,7 @@ class Strata:
         linear, constant = odds_ratio * (own + selected) + other - selected, odds_ratio * own * selected
         a = 2 * constant / (linear + np.sqrt(linear**2 + 4 * (1 - odds_ratio) * constant))
         precision = 1 / a + 1 / (own - a) + 1 / (selected - a) + 1 / (other - selected + a)
-        return float(stats.chi2.sf(((self.a - a) ** 2 * precision).sum(), len(a) - 1))
+        return float(special.chdtrc(len(a) - 1, ((self.a - a) ** 2 * precision).sum()))
 
     def is_sparse(self) -> bool:
         """Whether over a fifth of the strata expect fewer than five rows in one of their counts."""

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-from scipy.stats import spearmanr
 
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Floats, Ints
@@ -39,6 +38,8 @@ def estimates_group(column: Column, rows: Ints, chances: Floats) -> str | None:
 def _follows(column: Column, rows: Ints, chances: Floats) -> bool:
     if column.profile.kind != "number":
         return False
+    from scipy.stats import spearmanr  # Slow to load, and few tables need it.
+
     numbers = column.numbers().gather(rows).to_numpy()
     known = ~np.isnan(numbers)
     return len(np.unique(numbers[known])) > 2 and any(

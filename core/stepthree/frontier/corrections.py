@@ -1,6 +1,6 @@
 """Corrections of one model's scores, which move each against its row's expected weight in the gap."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,9 +61,11 @@ class Corrector:
         fall, cost = self.rows.score_contrast.gap(moved), self.flexibility(self.scores)
         if fall.value <= 0:
             return Slope(fall=(0,), cost=(0,), flexibility=0, relative_error=0)
-        weights, path = direction * self.rows.score_contrast.weights, self._path(direction)
-        falls = np.maximum.accumulate((self.scores - expit(path)) @ weights / len(weights))
-        losses = np.average(scoring.row_losses(path, self.scores), 1, self.rows.weight)
+        weights, mass = direction * self.rows.score_contrast.weights, self.rows.mass
+        good, bad = mass * self.scores, mass * (1 - self.scores)
+        totals = [(-f @ weights, -good @ np.log(f) - bad @ np.log1p(-f)) for f in self._path(direction)]
+        falls, losses = np.array(totals).T / len(weights)
+        falls = np.maximum.accumulate(falls)
         return Slope(
             fall=tuple(falls - falls[0]),
             cost=tuple(losses - losses[0]),
@@ -76,11 +78,9 @@ class Corrector:
         rows, found = self.rows, []
         gap, loss = rows.score_contrast.gap(self.scores), scoring.loss(self.logits, rows.outcome, rows.weight)
         direction = 1 if gap.value >= 0 else -1
-        for logits in self._path(direction):
-            own_gap, own_loss = (
-                rows.score_contrast.gap(expit(logits)),
-                scoring.loss(logits, rows.outcome, rows.weight),
-            )
+        for scores in self._path(direction):
+            own_gap = rows.score_contrast.gap(scores)
+            own_loss = scoring.loss(scoring.log_odds(scores), rows.outcome, rows.weight)
             found.append(
                 Correction(
                     gap=direction * own_gap.value,
@@ -93,6 +93,8 @@ class Corrector:
                 break
         return tuple(found)
 
-    def _path(self, direction: int) -> Floats:
+    def _path(self, direction: int) -> Iterator[Floats]:
+        """The corrected scores, at rising strengths."""
         pull = direction * self.weights / max(float(self.weights.std()), 1e-3)
-        return scoring.log_odds(tilt(self.scores, _STRENGTHS[:, None] * pull))
+        for strength in _STRENGTHS:
+            yield tilt(self.scores, strength * pull).clip(scoring.CERTAINTY, 1 - scoring.CERTAINTY)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from stepthree.inference.forms import Form
 from stepthree.inference.part import Part
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.frontier import CellCurve, Curves, Vertex
-from stepthree.training.networks import Networks, TrainedCell
+from stepthree.training.networks import TrainedCell
 
 _GAPS = 7
+_ROWS_AT_ONCE = 4096
+_KEPT_FIGURES = 2**25
+"""With more rows than allow for this, a cell's networks are applied again when they are needed again."""
 
 
 @dataclass(frozen=True)
@@ -28,39 +31,70 @@ class _Tested:
     row_logit: Floats
 
 
+@dataclass(frozen=True)
+class Response:
+    """What some networks give each row, averaged over them."""
+
+    logits: Floats
+    """Without a penalty."""
+    lowered: Floats
+    """How far the log odds fall for each unit of penalty."""
+
+    @classmethod
+    def of(cls, penalties: Sequence[float], logits: Floats) -> "Response":
+        """`logits` are [penalties, rows]."""
+        centered = np.subtract(penalties, np.mean(penalties))
+        slopes = (-centered / max(centered @ centered, 1e-12)).astype(logits.dtype)
+        return cls(logits[np.abs(penalties).argmin()].copy(), slopes @ logits)
+
+    @classmethod
+    def mean(cls, responses: Sequence["Response"]) -> "Response":
+        return cls(*np.mean([(each.logits, each.lowered) for each in responses], axis=0, dtype=float))
+
+
 class Measurement:
     """Every cell on the test rows. None of this depends on the contested model."""
 
     def __init__(self, cells: Sequence[TrainedCell], test: Part) -> None:
         self._cells, self._test = cells, test
-        self._weights = (test.score_contrast.weights / len(test)).astype(np.float32)
-        self._mass = None if test.weight is None else test.mass.astype(np.float32)
-        self.tested = [self._apply(cell.networks) for cell in cells]
+        self._responses: dict[int, Response] = {}
+        self._tested = lru_cache(_KEPT_FIGURES // (len(cells[0].penalties) * len(test)))(self._apply)
         most = max(cells, key=lambda cell: (cell.rows, cell.parameters))
         natural = most.validation_gap.mean(0)[most.validation_loss.mean(0).argmin()]
         self._direction = 1 if natural >= 0 else -1
         self._gaps = np.linspace(0, max(abs(natural), 0.01), _GAPS)
 
-    def _apply(self, networks: Networks) -> _Tested:
-        logits = networks.logits(self._test.features)
-        losses = scoring.row_losses(logits, self._test.outcome)
-        scores = np.tanh(logits / 2) / 2 + 0.5
-        return _Tested(
-            np.average(losses, 2, self._mass).astype(float), (scores @ self._weights).astype(float),
-            losses.mean(0), scores.mean(0), logits.mean(0),
-        )  # fmt: skip
+    def _apply(self, place: int) -> _Tested:
+        cell, test = self._cells[place], self._test
+        outcome, mass, weights = np.array([test.outcome, test.mass, test.score_contrast.weights], np.float32)
+        loss, gap = np.zeros((2, *cell.validation_loss.shape))
+        by_row = np.empty((3, len(cell.penalties), len(test)), dtype=np.float32)
+        for start in range(0, len(test), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            logits = cell.networks.logits(test.features[rows])
+            losses, scores = scoring.row_losses(logits, outcome[rows]), np.tanh(logits / 2) / 2 + 0.5
+            loss += losses @ mass[rows]
+            gap += scores @ weights[rows]
+            for means, figures in zip(by_row, (losses, scores, logits), strict=True):
+                figures.mean(0, out=means[:, rows])
+        self._responses[place] = Response.of(cell.penalties, by_row[2])
+        return _Tested(loss / len(test), gap / len(test), *by_row)
 
-    def curves(self, contested: Form | None, places: Sequence[int] | None = None) -> Curves:
-        """The curves of the cells at `places`, or of all, with errors paired to any point of `contested`."""
+    def measure(self, contested: Form | None) -> tuple[Curves, list[Response]]:
+        """The curves, with errors paired to any point of `contested`, and each cell's response."""
         outcome = self._test.outcome
         base = scoring.log_odds(np.full((1, len(outcome)), self._test.mean(outcome).value))
         losses = scoring.row_losses(base, outcome)
         constant = _Tested(
-            np.average(losses, 1, self._mass)[None], np.zeros((1, 1)), losses, np.zeros_like(base), base
+            np.average(losses, 1, self._test.weight)[None],
+            np.zeros((1, 1)),
+            losses,
+            np.zeros_like(base),
+            base,
         )
         rows, learning, covariance = self._learning
-        return Curves(
-            cells=tuple(self._curve(place, contested) for place in places or range(len(self._cells))),
+        curves = Curves(
+            cells=tuple(self._curve(place, contested) for place in range(len(self._cells))),
             constant=self._vertices(constant, np.array([0]), contested)[0],
             gap=tuple(self._gaps),
             parameters=tuple(sorted({cell.parameters for cell in self._cells})),
@@ -68,6 +102,7 @@ class Measurement:
             learning=learning.tolist(),
             covariance=covariance.tolist(),
         )
+        return curves, [self._responses[place] for place in range(len(self._cells))]
 
     def _curve(self, place: int, contested: Form | None) -> CellCurve:
         cell = self._cells[place]
@@ -76,7 +111,7 @@ class Measurement:
             parameters=cell.parameters,
             rows=cell.rows,
             validation_loss=float(loss.min()),
-            vertices=self._vertices(self.tested[place], self._budget_path(gap, loss), contested),
+            vertices=self._vertices(self._tested(place), self._budget_path(gap, loss), contested),
         )
 
     def _budget_path(self, gap: Floats, loss: Floats) -> Ints:
@@ -121,26 +156,10 @@ class Measurement:
     def _learning(self) -> tuple[tuple[int, ...], Floats, Floats]:
         """The values of D, the mean frontier at each as [gaps, D], and its covariance as [gaps, D, D]."""
         rows = sorted({cell.rows for cell in self._cells})
-        tracks, draws = [], []
-        for count in rows:
-            cells = [(c, t) for c, t in zip(self._cells, self.tested, strict=True) if c.rows == count]
-            cells.sort(key=lambda pair: pair[0].parameters)
-            path = self._budget_path(
-                np.mean([c.validation_gap for c, _ in cells], (0, 1)),
-                np.mean([c.validation_loss for c, _ in cells], (0, 1)),
-            )
-            loss = np.concatenate([t.loss for _, t in cells])[:, path]
-            gap = self._direction * np.concatenate([t.gap for _, t in cells])[:, path]
-            blend, slope = _interpolation(gap.mean(0), loss.mean(0), self._gaps)
-            # To first order, a network whose gap is off by ε lies slope·ε off the curve at the wanted gap.
-            tracks.append(loss @ blend.T - slope * ((gap - gap.mean(0)) @ blend.T))
-            blend, slope = blend.astype(np.float32), slope.astype(np.float32)
-            row_loss = blend @ (sum(t.row_loss[path] for _, t in cells) / len(cells))
-            row_score = blend @ (sum(t.row_score[path] for _, t in cells) / len(cells))
-            row_gap = self._test.score_contrast.influence(row_score)[1]
-            draws.append(self._test.sampling.draws(row_loss - self._direction * slope[:, None] * row_gap))
-
-        by_rows = np.stack(draws, axis=1)
+        tracks, by_rows = [], np.empty((_GAPS, len(rows), self._test.sampling.people), dtype=np.float32)
+        for place, count in enumerate(rows):
+            track, by_rows[:, place] = self._frontier_at(count)
+            tracks.append(track)
         covariance = (by_rows @ by_rows.transpose(0, 2, 1)).astype(float)
         # A track is one size and seed through the values of D. Its own level is no error of the gain.
         by_track = np.array(tracks).transpose(2, 0, 1)
@@ -149,6 +168,29 @@ class Measurement:
         )
         covariance += np.eye(len(rows)) * (scatter / by_track.shape[2] + 1e-10)[:, None, :]
         return tuple(rows), by_track.mean(2), covariance
+
+    def _frontier_at(self, rows: int) -> tuple[Floats, Floats]:
+        """For one D: the frontier of each size and seed, and each person's share in their mean's error."""
+        cells = sorted((c.parameters, place, c) for place, c in enumerate(self._cells) if c.rows == rows)
+        path = self._budget_path(
+            np.mean([cell.validation_gap for *_, cell in cells], (0, 1)),
+            np.mean([cell.validation_loss for *_, cell in cells], (0, 1)),
+        )
+        losses, gaps = [], []
+        row_loss, row_score = np.zeros((2, len(path), len(self._test)), dtype=np.float32)
+        for _, place, _ in cells:
+            tested = self._tested(place)
+            losses.append(tested.loss[:, path])
+            gaps.append(self._direction * tested.gap[:, path])
+            row_loss += tested.row_loss[path]
+            row_score += tested.row_score[path]
+        loss, gap = np.concatenate(losses), np.concatenate(gaps)
+        blend, slope = _interpolation(gap.mean(0), loss.mean(0), self._gaps)
+        # To first order, a network whose gap is off by ε lies slope·ε off the curve at the wanted gap.
+        track = loss @ blend.T - slope * ((gap - gap.mean(0)) @ blend.T)
+        blend, slope = (blend / len(cells)).astype(np.float32), slope.astype(np.float32)
+        row_gap = self._test.score_contrast.influence(blend @ row_score)[1]
+        return track, self._test.sampling.draws(blend @ row_loss - self._direction * slope[:, None] * row_gap)
 
 
 def _interpolation(gap: Floats, loss: Floats, wanted: Floats) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from stepthree.frontier.corrections import Corrector, blend
+from stepthree.frontier.curves import Response
 from stepthree.inference import scoring
 from stepthree.inference.estimate import Estimate, Z
 from stepthree.inference.forms import Form
@@ -22,23 +23,6 @@ from stepthree.records.arrays import Flags, Floats
 from stepthree.records.shape import Permitted, Shape, ShapeCell
 from stepthree.records.thresholds import MOST_LINE_ROWS
 from stepthree.training.networks import TrainedCell
-
-
-@dataclass(frozen=True)
-class Response:
-    """What some networks give each row, averaged over them."""
-
-    logits: Floats
-    """Without a penalty."""
-    lowered: Floats
-    """How far the log odds fall for each unit of penalty."""
-
-    @classmethod
-    def of(cls, penalties: Sequence[float], logits: Floats) -> "Response":
-        """`logits` are [penalties, rows]."""
-        centered = np.subtract(penalties, np.mean(penalties))
-        lowered = -centered @ logits / max(centered @ centered, 1e-12)
-        return cls(logits[np.abs(penalties).argmin()].astype(float), lowered)
 
 
 @dataclass(frozen=True)
@@ -72,23 +56,23 @@ class _Model:
 
 
 class Shaper:
-    """`logits` has each cell's on the test rows, as [penalties, rows].
+    """`responses` has each cell's on the test rows.
 
     `others` are further rows to measure on, for a contested model whose scores are not known.
     """
 
     def __init__(
-        self, cells: Sequence[TrainedCell], logits: Sequence[Floats], form: Form, others: Part | None
+        self, cells: Sequence[TrainedCell], responses: Sequence[Response], form: Form, others: Part | None
     ) -> None:
         if form.loss is None or form.score_gap is None:
             raise ValueError("The contested point is not known.")
-        self._cells, self._logits, self._form = cells, logits, form
+        self._cells, self._responses, self._form = cells, responses, form
         self._loss, self._gap = form.loss, form.score_gap
         size = form.criteria.settings.contested.parameters or np.inf
         limit, most = max(size, min(cell.parameters for cell in cells)), max(cell.rows for cell in cells)
         largest = [n for n, cell in enumerate(cells) if cell.rows == most and cell.parameters <= limit]
         self._largest = [cells[n] for n in largest]
-        self._networks = Response.of(cells[0].penalties, np.mean([logits[n] for n in largest], axis=0))
+        self._networks = Response.mean([responses[n] for n in largest])
         parts = [form.rows] if others is None else [form.rows, others]
         self._rows = form.rows if others is None else form.rows + others
         self._narrow = self._wide = _Model.fit(parts, self._networks, wider=False)
@@ -135,7 +119,7 @@ class Shaper:
             base_rate_charge=self._form.base_rate_charge,
             chance_loss=self._chance,
             reads_barred=reads_barred,
-            cells=tuple(map(self._cell, self._cells, self._logits)),
+            cells=tuple(map(self._cell, self._cells, self._responses)),
             corrections=own.corrections() if own else (),
         )
 
@@ -161,8 +145,9 @@ class Shaper:
     def _held_still(self, inputs: Flags) -> Response:
         features = self._form.rows.features
         features = np.where(inputs, features.mean(0), features)
-        logits = np.mean([cell.networks.logits(features).mean(0) for cell in self._largest], axis=0)
-        return Response.of(self._largest[0].penalties, logits)
+        return Response.mean(
+            [Response.of(cell.penalties, cell.networks.logits(features).mean(0)) for cell in self._largest]
+        )
 
     def _advantage(self, model: _Model) -> Estimate:
         outcome, weight = self._rows.outcome, self._rows.weight
@@ -186,9 +171,9 @@ class Shaper:
             Z * error(beyond), (wide - narrow).value / 2
         )
 
-    def _cell(self, cell: TrainedCell, logits: Floats) -> ShapeCell:
+    def _cell(self, cell: TrainedCell, response: Response) -> ShapeCell:
         corrector = self._narrow.parts[0]
-        own = blend([Response.of(cell.penalties, logits).logits], corrector.rows)
+        own = blend([response.logits], corrector.rows)
         return ShapeCell(
             parameters=cell.parameters,
             rows=cell.rows,

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -49,11 +50,9 @@ class Gap(ABC):
         self._mass = at_mean_one(weight, rows)
         self._pool = np.zeros(rows, np.int64) if pool is None else np.unique(pool, return_inverse=True)[1]
         self._sizes = np.bincount(self._pool, counted * self._mass).clip(min=1e-300)
-        self._averaging = csr_array(
-            (counted * self._mass / self._sizes[self._pool], (self._pool, np.arange(rows)))
-        )
+        self._shares = counted * self._mass / self._sizes[self._pool]
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         """mean(weights·f) is the reference group's mean of f less the protected group's."""
         return self.leaning * self._mass
@@ -71,9 +70,17 @@ class Gap(ABC):
     def influence(self, values: Floats) -> tuple[Floats, Floats]:
         """The signed gap of values of [rows] or [models, rows], and each row's influence on it."""
 
+    @cached_property
+    def _averaging(self) -> csr_array:
+        return csr_array((self._shares, (self._pool, np.arange(len(self._pool)))))
+
     def _within(self, values: Floats) -> Floats:
         """Each value less its pool's mean."""
-        within: Floats = values - (self._averaging @ values.T).T.astype(values.dtype)[..., self._pool]
+        if len(self._sizes) == 1:
+            means = np.einsum("...i,i->...", values, self._shares.astype(values.dtype, copy=False))[..., None]
+        else:
+            means = (self._averaging @ values.T).T.astype(values.dtype)[..., self._pool]
+        within: Floats = values - means
         return within
 
 
@@ -97,10 +104,13 @@ class Contrast(Gap):
 
     def influence(self, values: Floats) -> tuple[Floats, Floats]:
         weights, leaning, spread = (
-            each.astype(values.dtype) for each in (self.weights, self.leaning, self._spread)
+            each.astype(values.dtype, copy=False) for each in (self.weights, self.leaning, self._spread)
         )
         gap = values @ weights / len(weights)
-        return gap, self._within(values) * leaning - gap[..., None] * spread
+        influence = self._within(values)
+        influence *= leaning
+        influence -= gap[..., None] * spread
+        return gap, influence
 
     def ratio(self, values: Floats) -> float | None:
         """The protected group's mean over the reference group's: with pools, Mantel and Haenszel's."""

@@ -32,8 +32,8 @@ class Estimate:
     def __add__(self, other: "Estimate") -> "Estimate":
         return Estimate(
             self.value + other.value,
-            self.influence + other.influence,
-            self.outcome_effect + other.outcome_effect,
+            _sum(self.influence, other.influence),
+            _sum(self.outcome_effect, other.outcome_effect),
             self.outside + other.outside,
         )
 
@@ -43,7 +43,12 @@ class Estimate:
         )
 
     def __sub__(self, other: "Estimate") -> "Estimate":
-        return self + other * -1.0
+        return Estimate(
+            self.value - other.value,
+            self.influence if _is_zero(other.influence) else self.influence - other.influence,
+            self.outcome_effect - other.outcome_effect,
+            self.outside - other.outside,
+        )
 
     def times(self, other: "Estimate") -> "Estimate":
         return self * other.value + other.centered() * self.value
@@ -54,6 +59,15 @@ class Estimate:
     def centered(self) -> "Estimate":
         """The sampling error alone."""
         return replace(self, value=0.0)
+
+
+def _is_zero(values: Floats | float) -> bool:
+    return isinstance(values, float) and not values
+
+
+def _sum(one: Floats | float, other: Floats | float) -> Floats | float:
+    """Adding zero would copy every row's figure."""
+    return one if _is_zero(other) else other if _is_zero(one) else one + other
 
 
 def mean_of(values: Floats | Flags, weight: Floats | None = None) -> Estimate:

@@ -41,6 +41,7 @@ class Sampling:
         self._is_weighted, self._mass = weight is not None, at_mean_one(weight, self.rows)
         self._people = _Draws(person, self._mass)
         self.people = self._people.count
+        self._scale: float = (self.people / max(self.people - 1, 1)) ** 0.5 / self.rows
         ways = () if blocks is None else (_Draws(way, self._mass) for way in blocks.T)
         self._blocks = [(way, _jackknife(way.sizes)) for way in ways if way.count >= LEAST_BLOCKS]
 
@@ -57,9 +58,7 @@ class Sampling:
 
     def draws(self, influence: Floats) -> Floats:
         """Each person's share of the sampling error, for influences of [..., rows]."""
-        totals = self._people.totals(self._weighted(influence))
-        scaled: Floats = totals * (float(self.people / max(self.people - 1, 1)) ** 0.5 / self.rows)
-        return scaled
+        return self._people.totals(self._weighted(influence)) * self._scale
 
     def variance(
         self, influence: Floats, outcome_effect: Floats | float = 0.0, probabilities: Floats | None = None
@@ -69,20 +68,20 @@ class Sampling:
         When one outcome is rare, a sample that happens to lack the few costly rows understates both the
         cost and its variance. The implied variance does not depend on which outcomes turned up.
         """
-        draws = self.draws(influence)
-        variance: Floats = np.einsum("...i,...i->...", draws, draws)
+        weighted = self._weighted(influence)
+        variance = _sum_of_squares(self._people.totals(weighted)) * self._scale**2
         for way, scale in self._blocks:
-            totals = way.totals(self._weighted(influence))
-            variance = np.maximum(variance, np.square(totals * scale).sum(axis=-1))
+            variance = np.maximum(variance, _sum_of_squares(way.totals(weighted) * scale))
         if probabilities is None or np.ndim(outcome_effect) == 0:
             return variance
-        probabilities = probabilities.astype(influence.dtype)
-        expected = influence + outcome_effect * (probabilities - self.outcome)
+        probabilities = probabilities.astype(influence.dtype, copy=False)
+        expected = outcome_effect * (probabilities - self.outcome) + influence
         if self._is_weighted:
             implied = self._implied(expected, outcome_effect, probabilities)
         else:
             spread = probabilities * (1 - probabilities)
-            implied = expected.var(axis=-1) + np.square(outcome_effect) @ spread / self.rows
+            expected -= expected.mean(axis=-1, keepdims=True)
+            implied = (_sum_of_squares(expected) + np.square(outcome_effect) @ spread) / self.rows
         larger: Floats = np.maximum(variance, implied / self.rows)
         return larger
 
@@ -114,6 +113,11 @@ class Sampling:
         """A two-sided 95% interval for a quantity that cannot be negative."""
         reach = Z * self.error(estimate)
         return max(abs(estimate.value) - reach, 0.0), abs(estimate.value) + reach
+
+
+def _sum_of_squares(values: Floats) -> Floats:
+    total: Floats = np.vecdot(values, values)
+    return total
 
 
 def _freedom(sizes: Floats) -> float:

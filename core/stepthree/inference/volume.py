@@ -51,11 +51,13 @@ def match_volume(
     scores: Floats, selected: Floats, pool: Ints | None = None, weight: Floats | None = None
 ) -> Selection:
     """Select the highest scores, exactly as many as `selected` does, in each pool: by weight, if given."""
+    if pool is None and weight is None:
+        return _match_in_one_pool(scores, selected)
     own = np.zeros(len(scores), dtype=np.int64) if pool is None else pool
     rows = np.bincount(own)
     last = np.cumsum(rows) - 1
     if weight is None:
-        ordered = np.sort(scores) if pool is None else scores[np.lexsort((scores, pool))]
+        ordered = scores[np.lexsort((scores, own))]
         mass, volume = np.ones(len(scores)), np.bincount(own, selected).round()
         counts = volume.astype(np.int64)
     else:
@@ -74,6 +76,17 @@ def match_volume(
     share = above + tied * left[own]
     boundary = np.flatnonzero((scores >= low) & (scores <= high))
     return Selection(share, boundary, share - selected, pool, weight)
+
+
+def _match_in_one_pool(scores: Floats, selected: Floats) -> Selection:
+    """The same for rows of equal weight, several times as fast."""
+    ordered, last, count = np.sort(scores), len(scores) - 1, round(float(selected.sum()))
+    place, reach = min(last + 1 - count, last), max(int(np.sqrt(8 * min(count, last + 1 - count))), 1)
+    low, cutoff, high = ordered[[max(place - reach, 0), place, min(place + reach, last)]]
+    above, tied = scores > cutoff, scores == cutoff
+    share = above.astype(float)
+    share[tied] = np.clip((count - np.count_nonzero(above)) / max(np.count_nonzero(tied), 1), 0, 1)
+    return Selection(share, np.flatnonzero((scores >= low) & (scores <= high)), share - selected)
 
 
 def best_cutoffs(scores: Floats, selected: Floats | Ints, block: Ints) -> tuple[Floats, Floats]:

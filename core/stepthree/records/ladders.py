@@ -1,7 +1,7 @@
 """What the search leaves behind: ladders of ever stronger candidates, fixed without the test rows."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,14 +46,15 @@ class Ladder(Record):
 
     def scorer(self, features: Floats, score: Floats | None) -> Callable[[int], Floats]:
         """Each rung's log odds on these rows. A mixture's come from its two steps', which is quicker."""
+        base = self.steps[0].base(score)
+        output = lru_cache(2)(lambda step: self.steps[step].output(features, base))
         if not self.strengths:
-            return cache(lambda place: self.steps[place].logits(features, score))
-        output = cache(lambda end: self.steps[end].output(features, score))
+            return lambda place: self.steps[place].combine(output(place), score, base)
 
         def mixed(place: int) -> Floats:
             share = self.strengths[place]
             sloped = self.steps[1].model_copy(update={"slope": self._slope(share)})
-            return sloped.combine((1 - share) * output(0) + share * output(1), score)
+            return sloped.combine((1 - share) * output(0) + share * output(1), score, base)
 
         return mixed
 

@@ -11,7 +11,7 @@ from stepthree.records.base import Record
 from stepthree.records.calibration import Calibration
 from stepthree.records.card import POINTS_PER_LOG_ODDS, Card
 
-_ROWS_AT_ONCE = 32_768
+_ROWS_AT_ONCE = 16_384
 
 
 class Layer(Record):
@@ -95,30 +95,35 @@ class Candidate(Record):
     focus: Focus | None = None
 
     def logits(self, features: Floats, score: Floats | None) -> Floats:
-        return self.combine(self.output(features, score), score)
+        base = self.base(score)
+        return self.combine(self.output(features, base), score, base)
 
-    def output(self, features: Floats, score: Floats | None) -> Floats:
+    def output(self, features: Floats, base: Floats | None) -> Floats:
         """That of `model` alone."""
-        base, own = self._base(score), np.zeros(len(features))
+        own = np.zeros(len(features))
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            columns = [features[rows].T] if base is None else [features[rows].T, base[None, rows]]
-            own[rows] = self.model.apply(np.ascontiguousarray(np.concatenate(columns, dtype=np.float32)))
+            columns = np.empty((features.shape[1] + (base is not None), len(own[rows])), dtype=np.float32)
+            columns[: features.shape[1]] = features[rows].T
+            if base is not None:
+                columns[-1] = base[rows]
+            own[rows] = self.model.apply(columns)
         return own
 
-    def combine(self, output: Floats, score: Floats | None) -> Floats:
+    def combine(self, output: Floats, score: Floats | None, base: Floats | None) -> Floats:
         """The log odds. With `output` held equal, they never fall as the contested score rises."""
         if isinstance(self.model, Card):
             if self.calibration is None or score is None:
                 output = output / POINTS_PER_LOG_ODDS
             else:
                 output = self.calibration(self.model.as_score(self.model.start(score) + output))
-        elif (base := self._base(score)) is not None:
+        elif base is not None:
             output = self.slope * base + output if self.focus is None else self.focus.add(base, output)
         # Rounding keeps equal rows tied, whatever order a matrix product summed them in.
         return output.round(9)
 
-    def _base(self, score: Floats | None) -> Floats | None:
+    def base(self, score: Floats | None) -> Floats | None:
+        """For a correction: the contested log odds."""
         if self.calibration is None:
             return None
         if score is None:
