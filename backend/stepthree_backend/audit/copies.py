@@ -34,8 +34,11 @@ def check_copy(content: bytes, head: str, length: int | None = None) -> CopyChec
         raise InputError("This file holds no entry of a log. Name the file that the case's Log page gives.")
     [(case_id, _)] = Counter(event.case_id for _, event in whole).most_common(1)
     last = max(entry.number for entry, _ in whole)
-    last += sum(number in entries for number in range(last + 1, last + len(entries)))
+    while last + 1 in entries:
+        last += 1
     faults = [f"Line {line} is no entry, or repeats one." for line in strays]
+    if beyond := sorted(number for number in entries if number > last):
+        faults.append(f"No part of the chain: {name_entries(beyond)}.")
 
     vouched = next((entry for entry in entries.values() if entry.hash == head), None)
     if vouched is None:

@@ -81,6 +81,7 @@ def test_the_copy_that_was_taken_last_matches_the_record_or_its_printed_hash(des
         (lambda lines: [*lines, lines[2]], "Line 10"),
         (lambda lines: rewritten(lines, 3, 3), "entry 3."),
         (lambda lines: rewritten(lines, 3, 9), "No entry has that hash"),
+        (lambda lines: [*rewritten(lines, 3, 9), lines[-1].replace(b" 9,", b" 900,", 1)], "entry 900."),
     ],
 )
 def test_damage_to_a_copy_is_named(destroyed, verify, damage, named):
