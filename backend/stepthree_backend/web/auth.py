@@ -1,6 +1,7 @@
 """Who is asking: a session cookie for pages, a bearer token for the API."""
 
 import logging
+import re
 from datetime import timedelta
 from functools import lru_cache
 from typing import Annotated
@@ -36,7 +37,8 @@ async def _address(request: Request) -> str | None:
     host = request.client.host if request.client else ""
     if request.app.state.deployment.config.base_url.startswith("https:"):
         forwarded = ",".join(request.headers.getlist("x-forwarded-for"))
-        if host not in forwarded:  # Uvicorn takes the address from that header, if it trusts the sender.
+        # Uvicorn takes the address from that header, if it trusts the sender.
+        if not re.search(rf"(?<![\w.]){re.escape(host)}(?![\w.])", forwarded):
             _warn_of_proxy(host)
             return None
     return host
