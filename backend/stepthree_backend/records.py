@@ -7,6 +7,7 @@ from uuid import UUID
 from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
+from stepthree.records.margin import MarginMeaning
 from stepthree.records.reading import ReadOptions
 from stepthree.records.settings import MeasureName
 from stepthree.records.units import Grid, Point
@@ -28,6 +29,8 @@ class Check(Record):
     """Null when nothing will be trained."""
     performance: MeasureName | None = None
     """The measure, declared or by default."""
+    margin_meaning: MarginMeaning | None = None
+    """What the margin allows, in the measure's units and in people. The first note says the same."""
     notes: tuple[str, ...]
     estimate_seconds: float
     workers: int

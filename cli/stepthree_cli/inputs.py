@@ -175,7 +175,9 @@ def _command_inputs(
     features_known_at_decision: Annotated[
         bool,
         _feature(
-            None, "Confirm that every feature was known at decision time.", "--features-known-at-decision"
+            None,
+            "Confirm that every feature, and whatever a candidate score read, was known at decision time.",
+            "--features-known-at-decision",
         ),
     ] = False,
 ) -> CommandInputs:

@@ -130,7 +130,12 @@ def _groups(fields: Fields) -> dict[str, Any]:
             f"Choose the column{'s that say' if way else ' that says'} which group each person belongs to."
         )
     if way:
-        return columns | {side: tuple(filter(str.strip, fields.all(f"{way}.{side}"))) for side in _SIDES}
+        sides = {side: tuple(filter(str.strip, fields.all(f"{way}.{side}"))) for side in _SIDES}
+        if way == "names" and not all(sides.values()):
+            raise InputError(
+                "Tick a race under “Race said to be harmed”, and one under “Race compared against”."
+            )
+        return columns | sides
     return columns | {side: _values(fields, "group", side, f"the {side} group") for side in _SIDES}
 
 

@@ -87,7 +87,7 @@ def test_an_invited_viewer_is_promoted_then_removed(tab, new_tab, api):
     assert guest.page.reload().status == 404
     tab.open(f"/cases/{case}/log", "Shared")
     tab.sees("The log is intact")
-    assert f"Member removed: {email}" in tab.rows("main")[0][3]
+    assert f"Member removed: {email}" in tab.rows("main")[0][1]
 
 
 def test_a_reset_link_a_token_and_signing_in_again(tab, new_tab, api, server):

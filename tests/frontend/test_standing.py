@@ -1,4 +1,6 @@
-"""Counts, weights and estimated groups on the form and the review."""
+"""Counts, estimated groups and scores made elsewhere, on the form and the review."""
+
+from tests.support.tables import small_table
 
 
 def open_roles(tab, api, content):
@@ -18,6 +20,22 @@ def test_a_count_with_no_role_is_asked_about(tab, api, cases):
     tab.sees("a ratio of 0.682")
     tab.press("Yes, it is a count of people")
     tab.sees("557 of 1,835 people")
+
+
+def test_the_review_gives_the_margin_in_people_and_asks_what_a_score_made_elsewhere_read(tab, api):
+    open_roles(tab, api, small_table(400))
+    tab.choose("Group column", "group")
+    tab.tick("protected", "b")
+    tab.tick("reference", "a")
+    tab.choose("Score column", "score")
+    tab.choose("Outcome column", "repaid")
+    tab.tick("favorable", "yes")
+    tab.unfold("Test an alternative")
+    tab.tick("candidate_score", "x1")
+    tab.press("Continue")
+    tab.sees('the scores made elsewhere in "x1" are tested')
+    tab.sees("everything that those scores read?")
+    assert tab.page.locator("main").inner_text().count("more unfavorable outcomes in 1,000 selections") == 1
 
 
 def test_race_is_estimated_from_names(tab, api):

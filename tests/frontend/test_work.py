@@ -172,3 +172,18 @@ def test_two_uploads_of_one_name_are_told_apart_and_the_unused_one_is_withdrawn(
     tab.fill(reason="Another case's file.")
     tab.press("Withdraw this upload")
     assert (len(tab.rows(".tables")), firm.counsel.get(f"/datasets/{wrong}").status_code) == (1, 404)
+
+
+def test_a_short_form_keeps_its_words_until_it_is_taken(tabs, firm):
+    tab = tabs[0]
+    tab.page.goto(f"/cases/{firm.counsel.new_case('Held')}/settings")
+    tab.fill(reason="The subpoena")
+    tab.page.reload()
+    tab.context.clear_cookies()
+    tab.press("Place a hold")
+    tab.fill(email=firm.emails[0], password=PASSWORD)
+    tab.press("Sign in")
+    field(tab, "reason").to_have_value("The subpoena")
+    tab.press("Place a hold")
+    tab.sees("The subpoena")
+    field(tab, "reason").to_have_value("")

@@ -16,11 +16,13 @@ class MarginMeaning(Record):
 
     @property
     def sentence(self) -> str:
+        points = f"{100 * self.allowance:.2g}"
+        points += " percentage point" if points == "1" else " percentage points"
         units = {
             "loss": f"{self.allowance:.2g} of loss",
             "auc": f"{self.allowance:.2g} of AUC",
-            "accuracy": f"{100 * self.allowance:.2g} percentage points of accuracy",
-            "unfavorable_rate": f"{100 * self.allowance:.2g} percentage points of the unfavorable rate",
+            "accuracy": f"{points} of accuracy",
+            "unfavorable_rate": f"{points} of the unfavorable rate",
         }[self.measure]
         if self.more_per_thousand is None or self.contested_per_thousand is None:
             return f"The margin lets another model give up {units}."
@@ -32,6 +34,6 @@ class MarginMeaning(Record):
         if self.measure in ("accuracy", "unfavorable_rate"):
             return f"The margin allows at most {people}. That is {units}."
         return (
-            f"The margin lets another model give up {units}. As large a share of what the contested "
-            f"decisions gain over a lottery would be {people}; the test does not limit that count."
+            f"The margin lets another model give up {units}. In people, a like margin on the decisions would "
+            f"be {people}. That is a guide, and is not what is tested."
         )

@@ -40,7 +40,7 @@ def _about_people(people: People, roles: Roles) -> Iterator[str]:
     if roles.count and people.told_by == "rows":
         yield "The counts are taken to be of different people, each of whom is counted once."
     elif people.told_by == "rows":
-        yield "No id column was named, and none was found, so every row is treated as a different person."
+        yield "No id column was named, so every row is treated as a different person."
     elif people.repeat:
         how = {
             "found_id": f", going by {quoted(people.column or '')}",

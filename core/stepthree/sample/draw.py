@@ -12,7 +12,7 @@ from stepthree.records.arrays import UNUSED, Flags
 from stepthree.records.data import DataSummary
 from stepthree.records.roles import Comparison, Roles
 from stepthree.records.thresholds import LEAST_SHOWN
-from stepthree.records.wording import counted, quoted
+from stepthree.records.wording import counted, listed, quoted
 from stepthree.sample import checks
 from stepthree.sample.answers import Answer, read_answer, refuse_backward_score
 from stepthree.sample.caveats import with_caveats
@@ -103,6 +103,9 @@ def draw_sample(
     pools = read_levels(sources, roles.pool, kept)
     clusters = read_levels(sources, (roles.cluster,) if roles.cluster else (), kept)
     statement += _describe_levels(pools, clusters)
+    if roles.candidate_score:
+        offered = listed(map(quoted, roles.candidate_score))
+        statement.append(f"In place of a search, the scores made elsewhere in {offered} are tested.")
 
     def among_kept(values: NDArray[_Cell] | None) -> NDArray[_Cell] | None:
         return None if values is None else values[kept]

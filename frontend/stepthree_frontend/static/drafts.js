@@ -7,8 +7,8 @@ const RETRY = 5000;
 
 const form = document.querySelector("[data-draft]");
 const notice = document.querySelector("[data-unkept]");
-const { draft, draftPage, user } = form.dataset;
-const unsent = `${user} ${draft}`;
+const { draft, draftPage } = form.dataset;
+const unsent = `${document.body.dataset.user} ${draft}`;
 let sending = Promise.resolve();
 let timer;
 

@@ -18,7 +18,7 @@ function showWhatApplies() {
   const ownGroups = [...form.querySelectorAll("[data-grouped-by]:not([hidden]) select")];
   const roles = ["outcome", "score", "decision", "selected_count", "id", "cluster", "date", "count", "weight"].map(field);
   const taken = [...ownGroups, ...roles].map((select) => select.value);
-  for (const box of form.querySelectorAll("[name=exclude], [name=candidate_score]")) box.closest("label").hidden = taken.includes(box.value) && !box.checked;
+  for (const box of form.querySelectorAll("[name=exclude], [name=candidate_score], [name=pool]")) box.closest("label").hidden = taken.includes(box.value) && !box.checked;
   for (const picker of pickers.filter((picker) => picker.dataset.no)) applyRule(picker);
   const cutoff = field("cutoff").value.trim();
   const sign = field("lower_is_favorable").value === "True" ? "≤" : "≥";

@@ -134,10 +134,11 @@ def test_a_report_lists_later_analyses_and_the_filing_and_each_one_handed_out_is
     assert squeezed("the case held no other analysis") in pdf_text(before)
 
     api.findings(api.start(case, dataset, {"roles": ROLES | {"cutoff": 0.75}}, name="Second try"))
-    ok(api.put(f"/cases/{case}/filing", json={"opinions": "A draft opinion.", "bates_prefix": "PLTF-"}))
+    ok(api.patch(f"/analyses/{first}/filing", json={"opinions": "A draft opinion.", "bates_prefix": "PLTF-"}))
     after = api.get(f"/analyses/{first}/report.pdf").content
-    for text in ("Second try", "cutoff 0.75", "A draft opinion.", "PLTF-000001"):
+    for text in ("Second try", "cutoff 0.75", "A draft opinion."):
         assert squeezed(text) in pdf_text(after)
+    assert "PLTF" not in pdf_text(after)  # Only an issued report has Bates numbers.
     assert api.findings(first) == findings
 
     log = api.all(f"/cases/{case}/log")
