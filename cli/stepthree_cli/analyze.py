@@ -1,17 +1,21 @@
 """`stepthree analyze`."""
 
+import functools
 import sys
 from enum import StrEnum
+from importlib import import_module
 from pathlib import Path
 from shlex import quote
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from stepthree.loading import loading, start_fork_server
+from stepthree.machine import room_for_workers, trainer_variables
 from stepthree.records.settings import Settings
 from stepthree.records.wording import listed, quoted
 from stepthree_cli import options
-from stepthree_cli.inputs import CommandInputs, TextEncoderOption, with_inputs
+from stepthree_cli.inputs import Command, CommandInputs, TextEncoderOption, with_inputs
 from stepthree_cli.options import analysis
 
 
@@ -27,6 +31,21 @@ class Effort(StrEnum):
     THOROUGH = "thorough"
 
 
+def _with_head_start(command: Command) -> Command:
+    """The workers' libraries load while the table is read and prepared."""
+
+    @functools.wraps(command)
+    def wrapper(**values: Any) -> Any:
+        if values["outcome"] is not None and (values["workers"] or room_for_workers()) > 1:
+            start_fork_server("stepthree.analysis.preload")
+        with loading():
+            import_module("stepthree.api")
+        return command(**values)
+
+    return wrapper
+
+
+@_with_head_start
 @with_inputs
 def analyze(
     inputs: CommandInputs,
@@ -147,6 +166,10 @@ def analyze(
     caption, earlier = options.read_filing(filing, labels), read_others(others or ())
     sentences = SentenceEncoder(text_encoder, vectors or out / "vectors") if text_encoder else None
     prepared = prepare(Inputs(inputs.table, inputs.test, inputs.scores), settings, sentences)
+    with loading():  # While the workers are still starting.
+        import_module("stepthree.evidence.report_files")
+        if workers == 1 and prepared.review.grid and not trainer_variables():
+            import_module("stepthree.analysis.execution")
     review = prepared.review
     unasked = {c.name for c in inputs.table.preview.columns if c.kind == "text" or c.doubt}
     left_out = [

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 from pydantic import TypeAdapter
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from stepthree.alternatives.selection import Field, freeze_cutoffs
 from stepthree.analysis.prepared import Prepared
@@ -98,10 +99,11 @@ def analysis_files(
         **{model_name(result.unit.key): models[result.unit.key] for result in ordered},
     }
     field = Trained.read(results, models.__getitem__).field(prepared)
-    for best, exhibit in _exhibits(findings, prepared, field):
-        members[f"candidates/{best.name.split('/')[0]}.json"] = exhibit.model_dump_json().encode()
-        if best.is_named:
-            members |= _exhibit_files(exhibit, prepared)
+    with threadpool_limits(1):  # As in the conclusion, whose ladders these must be.
+        for best, exhibit in _exhibits(findings, prepared, field):
+            members[f"candidates/{best.name.split('/')[0]}.json"] = exhibit.model_dump_json().encode()
+            if best.is_named:
+                members |= _exhibit_files(exhibit, prepared)
     return members
 
 

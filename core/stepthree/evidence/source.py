@@ -5,6 +5,7 @@ Python runs the archive as it is. Nothing here ever runs a bundle's copy.
 
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from functools import cache
@@ -18,6 +19,7 @@ from packaging.utils import canonicalize_name
 SOURCE = "source.zip"
 LOCK = "requirements.lock"
 _PACKAGES = ("", "_backend", "_cli", "_frontend", "_migrations", "_worker")
+_FOR_EXTRA = re.compile(r""";\s*extra == ["'][\w.-]+["']$""")
 
 
 @cache
@@ -63,13 +65,20 @@ def _libraries() -> dict[str, str]:
     versions, seen, waiting = {}, set(), [("stepthree", "text")]
     while waiting:
         name, extra = wanted = waiting.pop()
-        if wanted in seen or (found := next(iter(metadata.distributions(name=name)), None)) is None:
+        if wanted in seen or (found := _installed(name)) is None:
             continue
         seen.add(wanted)
         # A build's local label, as in torch's +cpu, is unknown to the usual package index.
-        versions[name] = found.version.partition("+")[0]
-        for needed in map(Requirement, found.requires or ()):
+        versions[name] = found["Version"].partition("+")[0]
+        # Most lines are for extras, and parsing them is slow.
+        lines = [line for line in found.get_all("Requires-Dist", ()) if extra or not _FOR_EXTRA.search(line)]
+        for needed in map(Requirement, lines):
             if needed.marker is None or needed.marker.evaluate({"extra": extra}):
                 waiting += [(canonicalize_name(needed.name), each) for each in ("", *needed.extras)]
     del versions["stepthree"]
     return versions
+
+
+@cache
+def _installed(name: str) -> metadata.PackageMetadata | None:
+    return next((found.metadata for found in metadata.distributions(name=name)), None)
