@@ -112,7 +112,7 @@ def analyze(
         bool, typer.Option("--include-rows", help="Put the tables in evidence.zip.")
     ] = False,
     workers: Annotated[
-        int | None, typer.Option(min=1, max=256, help="Processes. Default: one per core or GPU.")
+        int | None, typer.Option(min=1, max=256, help="Processes. Default: one per core. Each GPU takes one.")
     ] = None,
 ) -> None:
     """Train small models, look for an alternative, project the frontier, and write the report.

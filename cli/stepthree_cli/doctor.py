@@ -88,7 +88,7 @@ def _provider(config: "Config") -> Lines:
 
 
 def _trial() -> Lines:
-    from stepthree_worker.devices import assign_devices, find_gpus
+    from stepthree.machine import assign_devices, find_gpus
     from stepthree_worker.supervisor import worker_environment
     from stepthree_worker.trial import PARTS
 
@@ -107,7 +107,7 @@ def _trial() -> Lines:
 
 
 def _device(deployment: "Deployment") -> Lines:
-    from stepthree_worker.devices import assign_devices, find_gpus
+    from stepthree.machine import assign_devices, find_gpus
     from stepthree_worker.sizing import most_workers, room_in_database
 
     gpus = find_gpus()
@@ -163,10 +163,13 @@ def _privacy(config: "Config") -> Lines:
 
 
 def _queue(config: "Config") -> Lines:
-    from stepthree_worker.broker import CeleryQueue, create_celery
+    from stepthree_worker.broker import QUEUES, CeleryQueue, create_celery
 
-    waiting = CeleryQueue(create_celery(config)).size()
-    yield "ok", f"{'Redis' if config.redis_url else 'The SQLite queue'} answers. Jobs waiting: {waiting}."
+    waiting = sum(map(CeleryQueue(create_celery(config)).size, QUEUES))
+    yield (
+        "ok",
+        f"{'Redis' if config.redis_url else 'The SQLite queue'} answers. Jobs waiting: {waiting}.",
+    )
 
 
 def _files(deployment: "Deployment") -> Lines:

@@ -1,14 +1,49 @@
 """What this machine has room for, and what a process that trains on it needs. Free of torch."""
 
+import ctypes
 import os
 import platform
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 WORKER_BYTES = 300 * 10**6
 """What a worker takes before it holds any rows."""
+_LIST_GPUS = "import torch\nfor i in range(torch.cuda.device_count()): print(torch.cuda.get_device_name(i))"
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    visible: str
+    """The value of CUDA_VISIBLE_DEVICES that shows a process this device alone."""
+
+
+CPU = Device("cpu", "")
+
+
+def find_gpus() -> list[Device]:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return []
+    answer = subprocess.run(
+        [sys.executable, "-P", "-c", _LIST_GPUS], capture_output=True, text=True, check=False
+    )
+    names = answer.stdout.splitlines() if answer.returncode == 0 else []
+    allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
+    ids = allowed.split(",") if allowed else map(str, range(len(names)))
+    return [Device(name, visible.strip()) for name, visible in zip(names, ids, strict=False)]
+
+
+def assign_devices(processes: int | None, gpus: list[Device], most: int) -> list[Device]:
+    """One process for each GPU, and the rest on the cores. By default there are `most` in all."""
+    processes = most if processes is None else processes
+    return [*gpus, *[CPU] * processes][:processes]
 
 
 def room_for_workers() -> int:

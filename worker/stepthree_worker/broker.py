@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import Empty
-from typing import Any
+from typing import Any, get_args
 from uuid import UUID
 
 from celery import Celery
@@ -13,10 +13,12 @@ from sqlalchemy import Engine
 from stepthree_backend.config import Config, sqlite_url
 from stepthree_backend.database import connect
 from stepthree_backend.files.privacy import create_private
+from stepthree_backend.models.jobs import Lane
 
-QUEUE = "stepthree"
+QUEUES: dict[Lane, str] = {lane: f"stepthree.{lane}" for lane in get_args(Lane)}
 TASK = "stepthree.run"
 QUEUE_FILE = "queue.sqlite3"
+_WAITING = "SELECT 1 FROM kombu_message JOIN kombu_queue q ON q.id = queue_id WHERE visible AND q.name = ?"
 
 
 class SqliteChannel(sql_transport.Channel):
@@ -30,7 +32,7 @@ class SqliteChannel(sql_transport.Channel):
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         with self.session.bind.connect() as connection:
-            if not connection.exec_driver_sql("SELECT 1 FROM kombu_message WHERE visible LIMIT 1").first():
+            if not connection.exec_driver_sql(_WAITING, (queue,)).first():
                 raise Empty
         message = super()._get(queue)  # type: ignore[no-untyped-call]
         with self.session.bind.begin() as connection:
@@ -46,7 +48,7 @@ class SqliteTransport(sql_transport.Transport):
 def create_celery(config: Config) -> Celery:
     app = Celery("stepthree", set_as_current=False)
     app.conf.update(
-        task_default_queue=QUEUE,
+        task_default_queue=QUEUES["cores"],
         task_ignore_result=True,
         accept_content=["json"],
         worker_prefetch_multiplier=1,
@@ -68,7 +70,8 @@ def create_celery(config: Config) -> Celery:
         app.conf.update(broker_url=url, broker_transport=f"{__name__}:SqliteTransport")
         # Here, before any worker starts: of two processes that create the queue at once, one fails.
         with app.connection_for_write() as connection:
-            connection.default_channel.queue_declare(QUEUE)
+            for queue in QUEUES.values():
+                connection.default_channel.queue_declare(queue)
     return app
 
 
@@ -79,13 +82,13 @@ class CeleryQueue:
         self.app = app
         self._connection: Any = None
 
-    def publish(self, job_id: UUID) -> None:
+    def publish(self, job_id: UUID, lane: Lane) -> None:
         with self._connected() as connection:
-            self.app.send_task(TASK, [str(job_id)], connection=connection, retry=False)
+            self.app.send_task(TASK, [str(job_id)], queue=QUEUES[lane], connection=connection, retry=False)
 
-    def size(self) -> int:
+    def size(self, lane: Lane) -> int:
         with self._connected() as connection:
-            return int(connection.default_channel.queue_declare(QUEUE).message_count)
+            return int(connection.default_channel.queue_declare(QUEUES[lane]).message_count)
 
     @contextmanager
     def _connected(self) -> Iterator[Any]:

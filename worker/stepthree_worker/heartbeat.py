@@ -8,10 +8,10 @@ from threading import Event, Thread
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from stepthree_backend.database import shared_now
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.attempts import Attempt, beat
-from stepthree_backend.models.jobs import Worker
+from stepthree_backend.jobs.workers import enrol
+from stepthree_backend.models.jobs import Lane
 
 logger = logging.getLogger(__name__)
 
@@ -19,17 +19,19 @@ IDLE_SECONDS = 30
 
 
 class Heartbeat(Thread):
-    """With no `device` it keeps its job alive, but is not counted among the workers."""
+    """With no `lane` it keeps its job alive, but is not counted among the workers."""
 
     def __init__(
         self,
         deployment: Deployment,
         worker: str,
-        device: str | None,
+        device: str = "cpu",
+        lane: Lane | None = None,
         when_idle: Callable[[], None] = lambda: None,
     ) -> None:
         super().__init__(name="heartbeat", daemon=True)
         self.deployment, self.worker, self.device, self.when_idle = deployment, worker, device, when_idle
+        self.lane = lane
         self._current: tuple[Attempt, Event] | None = None
         self._last_busy = time.monotonic()
 
@@ -47,7 +49,7 @@ class Heartbeat(Thread):
         failing = False
         while True:
             try:
-                self._beat()
+                self.beat()
                 failing = False
             except SQLAlchemyError:
                 if not failing:
@@ -57,11 +59,11 @@ class Heartbeat(Thread):
                 self.when_idle()
             time.sleep(self.deployment.config.heartbeat_seconds)
 
-    def _beat(self) -> None:
+    def beat(self) -> None:
         current = self._current
         with self.deployment.transaction() as db:
             if current and not beat(db, current[0]):
                 current[1].set()
-        if self.device:
+        if self.lane:
             with self.deployment.transaction() as db:
-                db.merge(Worker(name=self.worker, device=self.device, heartbeat_at=shared_now(db)))
+                enrol(db, self.worker, self.device, self.lane)

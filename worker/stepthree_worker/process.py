@@ -9,14 +9,17 @@ import json
 import logging
 import os
 import sys
+from contextlib import suppress
 from threading import Thread
 from uuid import UUID
+
+from sqlalchemy.exc import SQLAlchemyError
 
 from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.dispatch import publish_due
 from stepthree_backend.logs import configure_logs
-from stepthree_worker.broker import TASK, CeleryQueue, create_celery
+from stepthree_worker.broker import QUEUES, TASK, CeleryQueue, create_celery
 from stepthree_worker.heartbeat import Heartbeat
 from stepthree_worker.runner import Runner
 from stepthree_worker.steps import load_prepared
@@ -34,25 +37,34 @@ def main() -> None:
     configure_logs(config.log_level)
     importlib.import_module("stepthree.analysis.execution")  # Loads torch before anyone is waiting for it.
     if hasattr(os, "nice"):  # On Windows the supervisor has set the priority.
-        os.nice(config.worker_niceness)
+        os.nice(orders["niceness"])
 
     deployment, app, name = Deployment(config), create_celery(config), orders["name"]
-    heartbeat = Heartbeat(deployment, name, orders["device"], when_idle=load_prepared.cache_clear)
+    heartbeat = Heartbeat(
+        deployment, name, orders["device"], orders["lane"], when_idle=load_prepared.cache_clear
+    )
     runner, queue = Runner(deployment, heartbeat), CeleryQueue(app)
 
-    def run(job_id: str) -> None:
-        runner.run(UUID(job_id))
+    def ask() -> None:
         try:
             publish_due(deployment, queue)  # So that the next job is waiting when this worker asks.
         except Exception:
             logger.warning("publishing is left to the reconciler", exc_info=True)
 
+    def run(job_id: str) -> None:
+        runner.run(UUID(job_id))
+        ask()
+
     app.task(name=TASK)(run)
     app.set_current()
+    with suppress(SQLAlchemyError):  # The thread logs it, and tries again.
+        heartbeat.beat()
     heartbeat.start()
+    ask()
     # The solo pool runs the job in this very process, so torch, the data and CUDA stay loaded.
     app.WorkController(
         hostname=name,
+        queues=[QUEUES[orders["lane"]]],
         pool_cls="solo",
         concurrency=1,
         without_mingle=True,

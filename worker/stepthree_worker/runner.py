@@ -48,7 +48,7 @@ class Runner:
             fields = {"job": job.id, "kind": job.kind, "analysis": job.analysis_id, "attempt": job.attempt}
             seconds = round(time.perf_counter() - began, 3)
             logger.info("job %s", ending, extra={"fields": {**fields, "seconds": seconds}})
-            if ending == "failed" and job.kind == "train" and self.heartbeat.device != "cpu":
+            if ending == "failed" and job.kind == "train" and self.heartbeat.lane == "gpu":
                 os._exit(1)  # A CUDA error spoils the whole process. The supervisor starts another.
 
     def _attempt(self, job: Job, should_stop: Callable[[], bool]) -> str:

@@ -8,8 +8,10 @@ from stepthree_backend.deployment import Deployment
 from stepthree_backend.jobs.workers import count_workers, count_workers_here
 
 CONNECTIONS_PER_WORKER = 2
-SPARE_CONNECTIONS = 5
-"""For supervisors, and for commands such as `backup`."""
+SPARE_WORKERS = 2
+"""Beside the others, for as long as there is long work. Short work then need not wait for a unit to end."""
+SPARE_CONNECTIONS = 5 + SPARE_WORKERS * CONNECTIONS_PER_WORKER
+"""For supervisors, for commands such as `backup`, and for the spare workers."""
 
 # The least of the server's, the database's and the role's limits. -1 stands for none.
 _OPEN_TO_US = text("""

@@ -19,7 +19,7 @@ def start_stand_ins(deployment: Deployment) -> None:
 
 
 def _stand_in(deployment: Deployment) -> None:
-    heartbeat = Heartbeat(deployment, worker_name(os.getpid()), device=None)
+    heartbeat = Heartbeat(deployment, worker_name(os.getpid()))
     heartbeat.start()
     runner = Runner(deployment, heartbeat)
     while True:

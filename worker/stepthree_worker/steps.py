@@ -104,7 +104,8 @@ def prepare(task: Task) -> Transition:
     vectors = seal(sentences.written) if sentences and sentences.written else None
     prepared.save(task.scratch / "prepared")
     check = declared.check or check_of(task.deployment, prepared.review, declared.inputs)
-    return transitions.prepared(task.deployment.files, seal(task.scratch / "prepared"), vectors, check)
+    rows = seal(task.scratch / "prepared")
+    return transitions.prepared(task.deployment.files, rows, vectors, check, prepared.review.work)
 
 
 def plan(task: Task) -> Transition:

@@ -14,6 +14,7 @@ from stepthree_backend.audit.chain import log_run
 from stepthree_backend.cases.access import find_part, lock_part, sees_rows
 from stepthree_backend.errors import CAUSE_WITHHELD, ConflictError
 from stepthree_backend.files.store import Download
+from stepthree_backend.jobs.turns import Line
 from stepthree_backend.jobs.workers import count_workers
 from stepthree_backend.models.analyses import Analysis, AnalysisFile, AnalysisPoint
 from stepthree_backend.models.jobs import Job
@@ -27,6 +28,7 @@ def get_progress(actor: Actor, analysis_id: UUID) -> Progress:
         analysis = find_part(db, actor, Analysis, analysis_id)
         jobs = db.execute(counts.group_by(Job.kind, Job.state)).all()
         withheld = analysis.error and not sees_rows(db, actor, analysis.case_id)
+        waits = {state for _, state, _ in jobs} - {"done"} == {"pending"}
         return Progress(
             state=analysis.state,
             error=CAUSE_WITHHELD if withheld else analysis.error,
@@ -36,6 +38,7 @@ def get_progress(actor: Actor, analysis_id: UUID) -> Progress:
             models_done=analysis.models_done,
             models_expected=max(analysis.models_expected, analysis.models_done),
             workers=count_workers(db, actor.deployment.config),
+            place=Line.now(db, actor.deployment.config).place(analysis_id) if waits else None,
         )
 
 

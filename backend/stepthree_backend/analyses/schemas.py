@@ -13,7 +13,7 @@ class Proposal(Body):
 
     dataset_id: UUID
     test_dataset_id: UUID | None = None
-    """A table that is the test part, in place of half the rows of the first."""
+    """A table that is the test part, in place of rows set aside from the first."""
     scores_dataset_id: UUID | None = None
     """A table of the contested scores, joined on the id column."""
     settings: Settings
@@ -87,6 +87,8 @@ class Progress(View):
     """An estimate until the analysis has finished."""
     workers: int
     """Workers alive. With none, nothing moves."""
+    place: int | None
+    """Its place among the analyses that wait for a worker, where 1 is next. Null unless it is waiting."""
 
 
 class UnitView(View):

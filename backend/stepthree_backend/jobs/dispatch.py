@@ -1,65 +1,54 @@
-"""Handing jobs to the queue, a few at a time, and again if the queue loses them."""
+"""Handing jobs to the queues, one for each idle worker, and again if they do not reach one."""
 
 from datetime import timedelta
-from typing import Protocol
+from typing import Protocol, get_args
 from uuid import UUID
 
-from sqlalchemy import func, select, update
+from sqlalchemy import update
 
 from stepthree_backend.database import shared_now
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs.workers import count_workers
-from stepthree_backend.models.jobs import Job
+from stepthree_backend.jobs.turns import Line
+from stepthree_backend.models.jobs import Job, Lane
 
 
 class Queue(Protocol):
-    def publish(self, job_id: UUID) -> None: ...
+    def publish(self, job_id: UUID, lane: Lane) -> None: ...
 
-    def size(self) -> int: ...
+    def size(self, lane: Lane) -> int: ...
 
 
 def publish_due(deployment: Deployment, queue: Queue) -> None:
-    """Keep as many of each analysis's jobs in the queue as there are workers, and no more.
-
-    That is enough to keep every worker busy, and few enough that another analysis soon gets its turn.
-    """
-    place = func.row_number().over(
-        partition_by=func.coalesce(Job.analysis_id, Job.dataset_id, Job.review_id),
-        order_by=(Job.published_at.is_(None), Job.position),
-    )
-    waiting = select(Job.id, Job.published_at, place.label("place")).where(Job.state == "pending").subquery()
+    """The rest wait in the database, where a job that comes later can still go before them."""
     with deployment.transaction() as db:
-        window = max(count_workers(db, deployment.config), 1)
-        due = select(waiting.c.id).where(waiting.c.place <= window, waiting.c.published_at.is_(None))
-        job_ids = db.scalars(due.order_by(waiting.c.place)).all()
-
-    for job_id in job_ids:
+        line = Line.now(db, deployment.config)
+    for job_id, lane in line.due():
         mark = update(Job).where(Job.id == job_id, Job.state == "pending", Job.published_at.is_(None))
         with deployment.transaction() as db:
-            won = db.scalar(mark.values(published_at=shared_now(db)).returning(Job.id))
+            won = db.scalar(mark.values(published_at=shared_now(db), lane=lane).returning(Job.id))
         if won:
-            queue.publish(job_id)
+            queue.publish(job_id, lane)
 
 
-def republish_lost(deployment: Deployment, queue: Queue) -> int:
-    """If the queue holds fewer messages than it was given, publish again all that are not fresh.
+def recall_lost(deployment: Deployment, queue: Queue) -> int:
+    """Put back in line what a lane was given a while ago, if its queue holds less, or its workers are gone.
 
-    Nothing tells which are missing, but a duplicate is harmless. While workers are merely busy or absent
-    the count is right, so the queue does not grow.
+    Nothing tells which messages are missing, but a duplicate is harmless. While a worker is merely slow to
+    ask the count is right, so the queue does not grow.
     """
-    published = select(Job.id, Job.published_at).where(Job.state == "pending", Job.published_at.is_not(None))
     with deployment.transaction() as db:
-        jobs = db.execute(published).all()
+        line = Line.now(db, deployment.config)
         settled = shared_now(db) - timedelta(seconds=deployment.config.reconcile_seconds)
-    old = [job_id for job_id, published_at in jobs if published_at and published_at < settled]
-    if not old or queue.size() >= len(jobs):
-        return 0
-    for job_id in old:
-        queue.publish(job_id)
+    lost: list[UUID] = []
+    for lane in get_args(Lane):
+        published = [job for job in line.jobs if job.lane == lane and job.published_at and not job.is_running]
+        old = [job.id for job in published if job.published_at and job.published_at < settled]
+        if old and (line.room()[lane] < 0 or queue.size(lane) < len(published)):
+            lost += old
+    if lost:
         with deployment.transaction() as db:
-            db.execute(
-                update(Job)
-                .where(Job.id == job_id, Job.published_at < settled)
-                .values(published_at=shared_now(db))
+            unclaimed = update(Job).where(
+                Job.id.in_(lost), Job.state == "pending", Job.published_at < settled
             )
-    return len(old)
+            db.execute(unclaimed.values(published_at=None))
+    return len(lost)

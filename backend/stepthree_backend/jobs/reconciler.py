@@ -11,7 +11,7 @@ from sqlalchemy import delete
 from stepthree_backend.cases.custody import finish_destructions
 from stepthree_backend.database import utc_now
 from stepthree_backend.deployment import Deployment
-from stepthree_backend.jobs.dispatch import Queue, publish_due, republish_lost
+from stepthree_backend.jobs.dispatch import Queue, publish_due, recall_lost
 from stepthree_backend.jobs.recovery import recover_stale
 from stepthree_backend.models.reviews import KeptReview
 
@@ -48,9 +48,9 @@ class Reconciler(Thread):
     def _reconcile(self) -> None:
         if stale := recover_stale(self.deployment):
             logger.warning("jobs taken back from silent workers", extra={"fields": {"jobs": stale}})
+        if lost := recall_lost(self.deployment, self.queue):
+            logger.info("jobs put back in line", extra={"fields": {"jobs": lost}})
         publish_due(self.deployment, self.queue)
-        if lost := republish_lost(self.deployment, self.queue):
-            logger.info("jobs published again", extra={"fields": {"jobs": lost}})
 
     def _tidy(self) -> None:
         self.deployment.destroying.set()

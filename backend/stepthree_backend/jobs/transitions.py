@@ -16,7 +16,7 @@ from stepthree.records.errors import InputError
 from stepthree.records.findings import Findings
 from stepthree.records.reading import Preview
 from stepthree.records.review import Review
-from stepthree.records.units import Unit, UnitResult
+from stepthree.records.units import NetworkUnit, Unit, UnitResult
 from stepthree.records.values import ValuesQuestionError
 from stepthree_backend.files.store import FileStore, Sealed
 from stepthree_backend.jobs.lifecycle import VECTORS, finish, stop
@@ -50,7 +50,7 @@ def reviewed(review: Review) -> Transition:
     return apply
 
 
-def prepared(store: FileStore, rows: Sealed, vectors: Sealed | None, check: Check) -> Transition:
+def prepared(store: FileStore, rows: Sealed, vectors: Sealed | None, check: Check, work: float) -> Transition:
     def apply(db: Session, case: Case, job: Job) -> None:
         analysis = db.get_one(Analysis, job.analysis_id)
         analysis.prepared_sha256 = store.keep(db, case.id, rows)
@@ -59,6 +59,7 @@ def prepared(store: FileStore, rows: Sealed, vectors: Sealed | None, check: Chec
                 AnalysisFile(analysis_id=analysis.id, name=VECTORS, sha256=store.keep(db, case.id, vectors))
             )
         analysis.check, analysis.models_expected = check, check.grid.models if check.grid else 0
+        job.work = work
         _end_step(db, analysis, job)
 
     return apply
@@ -67,9 +68,12 @@ def prepared(store: FileStore, rows: Sealed, vectors: Sealed | None, check: Chec
 def planned(units: Sequence[Unit]) -> Transition:
     def apply(db: Session, case: Case, job: Job) -> None:
         job.state = "done"
-        training = [Job(kind="train", key=unit.key, unit=unit) for unit in units]
+        training = [
+            Job(kind="train", key=unit.key, unit=unit, is_network=isinstance(unit, NetworkUnit))
+            for unit in units
+        ]
         analysis = db.get_one(Analysis, job.analysis_id)
-        queue_steps(db, analysis, training or [Job(kind="conclude", key="conclude")])
+        queue_steps(db, analysis, training or [Job(kind="conclude", key="conclude")], job.work)
 
     return apply
 
@@ -142,7 +146,7 @@ def _end_step(db: Session, analysis: Analysis, job: Job) -> None:
     own = Job.analysis_id == analysis.id
     if db.scalar(select(Job.id).where(own, Job.state != "done").limit(1)) is None:
         plans = db.execute(select(func.count()).where(own, Job.kind == "plan")).scalar_one()
-        queue_steps(db, analysis, [Job(kind="plan", key=str(plans + 1))])
+        queue_steps(db, analysis, [Job(kind="plan", key=str(plans + 1))], job.work)
 
 
 def _storable(message: str) -> str:

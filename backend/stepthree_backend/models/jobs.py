@@ -1,12 +1,16 @@
 from datetime import datetime
+from typing import Literal
 from uuid import UUID, uuid4
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Text, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from stepthree.records.units import Unit, UnitResult
 from stepthree_backend.database import Base, RecordText
 from stepthree_backend.records import JobKind, JobState
+
+Lane = Literal["cores", "gpu", "spare"]
+"""A kind of worker, with a queue of its own. Spare ones run on the cores while long work holds the others."""
 
 
 class Job(Base):
@@ -25,9 +29,14 @@ class Job(Base):
     position: Mapped[int] = mapped_column(default=0)
     """Its place in the analysis. Jobs are published, and results handed to the core, in this order."""
     unit: Mapped[Unit | None] = mapped_column(RecordText(Unit))
+    is_network: Mapped[bool] = mapped_column(default=False, server_default=false())
+    work: Mapped[float] = mapped_column(default=0, server_default="0")
+    """Estimated seconds of one core. Once an analysis is prepared, its jobs have those of the whole."""
 
     state: Mapped[JobState] = mapped_column(Text, default="pending", index=True)
     published_at: Mapped[datetime | None]
+    lane: Mapped[Lane | None] = mapped_column(Text)
+    """Where it was last published."""
     attempt: Mapped[int] = mapped_column(default=0)
     """Raised by each claim and never reset, so a worker that was given up for dead can write nothing."""
     lost: Mapped[int] = mapped_column(default=0)
@@ -46,4 +55,5 @@ class Worker(Base):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     device: Mapped[str]
+    lane: Mapped[Lane] = mapped_column(Text, server_default="cores")
     heartbeat_at: Mapped[datetime]

@@ -6,19 +6,30 @@ import platform
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from contextlib import contextmanager
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing.context import BaseContext, SpawnContext, SpawnProcess
 from multiprocessing.sharedctypes import Synchronized
 from types import ModuleType
 
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.rounds import plan_round
-from stepthree.machine import room_for_workers, trainer_variables
-from stepthree.records.units import Unit, UnitResult
+from stepthree.machine import (
+    CPU,
+    WORKER_BYTES,
+    Device,
+    assign_devices,
+    find_gpus,
+    room_for_workers,
+    trainer_variables,
+    usable_memory,
+)
+from stepthree.records.units import NetworkUnit, Unit, UnitResult
 
-_MOST_WORKERS = 8
+_MOST_WORKERS = 32
+"""No round has more units."""
 _prepared: Prepared
 """In a worker, the rows that it was started with."""
 Runner = Callable[[Sequence[Unit]], Iterator[tuple[UnitResult, bytes]]]
@@ -37,6 +48,8 @@ def default_workers() -> int:
 
 def warm_up(workers: int) -> None:
     """Start the server that imports torch once. Every worker is a fork of it that has not touched a GPU."""
+    if workers > 1:
+        _gpus()
     if workers > 1 and _forks():
         from multiprocessing import forkserver
 
@@ -72,17 +85,32 @@ def _runner(prepared: Prepared, workers: int) -> Iterator[Runner]:
         return
     warm_up(workers)
     context: BaseContext = multiprocessing.get_context("forkserver") if _forks() else _FreshContext()
-    gpus = 0
-    if platform.system() != "Darwin":
-        with ProcessPoolExecutor(1, context) as scout:
-            gpus = scout.submit(_count_gpus).result()
-    pool = ProcessPoolExecutor(gpus or workers, context, _start_worker, (prepared, gpus, context.Value("i")))
-    try:
-        yield lambda units: (
-            done.result() for done in as_completed([pool.submit(_run, unit) for unit in units])
-        )
-    finally:
-        pool.shutdown(cancel_futures=True)
+    devices = assign_devices(min(workers, _room_for_copies(prepared)), _gpus().result(), workers)
+    with ExitStack() as stack:
+        pools = []
+        for kind in ([device for device in devices if device != CPU], [CPU] * devices.count(CPU)):
+            if kind:
+                given = (prepared, kind, context.Value("i"))
+                pools.append(ProcessPoolExecutor(len(kind), context, _start_worker, given))
+                stack.callback(pools[-1].shutdown, cancel_futures=True)
+
+        def submit(unit: Unit) -> Future[tuple[UnitResult, bytes]]:
+            """Networks go to the GPUs and the rest to the cores, where there are both."""
+            return pools[0 if isinstance(unit, NetworkUnit) else -1].submit(_run, unit)
+
+        yield lambda units: (done.result() for done in as_completed([submit(unit) for unit in units]))
+
+
+@cache
+def _gpus() -> Future[list[Device]]:
+    """Looking takes as long as importing torch, so it goes on while the table is prepared."""
+    return ThreadPoolExecutor(1).submit(find_gpus)
+
+
+def _room_for_copies(prepared: Prepared) -> int:
+    """Each worker has its own copy of the rows, and about twice as much in use."""
+    size = sum(values.nbytes for part in prepared.parts.values() for values in part.columns().values())
+    return max(1, usable_memory() // (WORKER_BYTES + 3 * size))
 
 
 def _forks() -> bool:
@@ -110,21 +138,12 @@ class _FreshContext(SpawnContext):
     Process = _FreshProcess
 
 
-def _count_gpus() -> int:
-    import torch
-
-    return torch.cuda.device_count()
-
-
-def _start_worker(prepared: Prepared, gpus: int, taken: "Synchronized[int]") -> None:
-    import torch
-
+def _start_worker(prepared: Prepared, devices: list[Device], taken: "Synchronized[int]") -> None:
     global _prepared
     _prepared = prepared
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with taken.get_lock():
-        if taken.value < gpus:
-            torch.cuda.set_device(taken.value)
+        os.environ["CUDA_VISIBLE_DEVICES"] = devices[taken.value].visible  # CUDA reads it at its first use.
         taken.value += 1
 
 

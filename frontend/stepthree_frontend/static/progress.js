@@ -5,6 +5,11 @@ import { ask, poll, say } from "./server.js";
 
 const STAGES = { prepare: "Preparing the rows", plan: "Training models", train: "Training models", conclude: "Drawing the conclusions" };
 
+function heading({ state, stage, place }) {
+  if (place) return `Waiting for a worker: ${place === 1 ? "next" : `number ${place}`} in line`;
+  return state === "queued" ? "Waiting for a worker" : (STAGES[stage] ?? STAGES.train);
+}
+
 async function follow(card) {
   const chart = card.querySelector("[data-live]");
   const figure = chart && embedded("figure");
@@ -19,7 +24,7 @@ async function follow(card) {
     const progress = await ask(`${card.dataset.progress}?offset=${seen}`);
     if (!["queued", "running"].includes(progress.state)) return true;
     card.querySelector("[data-no-worker]").hidden = progress.workers > 0;
-    say(card.querySelector("[data-stage]"), progress.state === "queued" ? "Waiting for a worker" : (STAGES[progress.stage] ?? STAGES.train));
+    say(card.querySelector("[data-stage]"), heading(progress));
     if (progress.models_expected) {
       const [done, expected] = [progress.models_done, progress.models_expected].map((count) => count.toLocaleString("en-US"));
       Object.assign(bar, { max: progress.models_expected, value: progress.models_done });

@@ -15,7 +15,7 @@ from sqlalchemy import update
 
 from stepthree_backend.database import utc_now
 from stepthree_backend.models.jobs import Job, Worker
-from stepthree_worker.broker import QUEUE, CeleryQueue, create_celery
+from stepthree_worker.broker import QUEUES, CeleryQueue, create_celery
 from tests.support.api import ok
 from tests.support.deployments import key, opened, sql
 from tests.support.server import Command, Server, is_running, wait_for
@@ -43,19 +43,26 @@ class Bench:
     @contextmanager
     def paused_in_a_unit(self, analysis):
         """Let the worker run in short steps until units are done, running and waiting, and hold it there."""
-        pid = self.server.worker_pids[-1]
+        with self.paused(lambda: self._caught_in_a_unit(analysis)) as paused:
+            yield paused
+
+    def _caught_in_a_unit(self, analysis):
+        units = {state: self.units(analysis, state) for state in ("done", "running", "pending")}
+        return all(units.values()) and units
+
+    @contextmanager
+    def paused(self, when):
+        pid = [line["pid"] for line in self.server.events("worker started") if line["lane"] == "cores"][-1]
 
         def caught():
             pause(pid)
-            if not self._holds_a_lock(pid):
-                units = {state: self.units(analysis, state) for state in ("done", "running", "pending")}
-                if all(units.values()) and not self._holds_a_lock(pid):
-                    return SimpleNamespace(pid=pid, **units)
+            if not self._holds_a_lock(pid) and (seen := when()) and not self._holds_a_lock(pid):
+                return SimpleNamespace(pid=pid, **seen)
             os.kill(pid, signal.SIGCONT)
             return None
 
         try:
-            yield wait_for(caught, "a unit to be under way", every=0.01)
+            yield wait_for(caught, "the moment to pause", every=0.01)
         finally:
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGCONT)
@@ -110,7 +117,7 @@ def test_a_unit_delivered_twice(bench):
     with bench.paused_in_a_unit(analysis) as paused:
         jobs = [UUID(str(job)) for job in (paused.done | paused.running | paused.pending).values()]
         for job in jobs * 2:
-            queue.publish(job)
+            queue.publish(job, "cores")
     assert set(bench.assert_undisturbed(analysis).values()) == {1}
     assert {str(job) for job in jobs} <= {line["job"] for line in bench.server.events("message ignored")}
 
@@ -135,27 +142,38 @@ def logged(bench, analysis):
     ]
 
 
-def test_one_long_analysis_does_not_starve_another_case(bench):
-    case = bench.api.new_case()
-    dataset, long = bench.api.add_table(case, small_table(200)), bench.start()
-    with bench.paused_in_a_unit(long):
-        short = bench.api.start(case, dataset, STEP_ONE)
-    bench.assert_undisturbed(long)
-    assert bench.api.when_ended(short)["state"] == "finished"
-    order = [(line["analysis"], line["kind"]) for line in bench.server.events("job done")]
-    assert (long, "train") in order[order.index((short, "conclude")) :]
+def test_nothing_short_waits_for_the_only_worker_while_a_long_analysis_holds_it(bench):
+    api, other = bench.api, bench.api.invite()
+    dataset, endless = (
+        api.add_table(case := api.new_case(), small_table(40_000)),
+        SMALLEST | {"time_budget": 10**6},
+    )
+    long = api.start(case, dataset, endless)
+    with bench.paused_in_a_unit(long) as paused:
+        own = other.new_case()
+        short = other.start(own, other.add_table(own, small_table(1100)), SMALLEST)
+        assert other.findings(short) == bench.expected
+        assert other.get(f"/analyses/{short}/report.pdf").content.startswith(b"%PDF")
+        assert bench.units(long, "done") == paused.done
+
+        later = [api.start(case, dataset, endless) for _ in range(2)]
+        wait_for(lambda: {api.progress(each)["stage"] for each in later} == {"plan"}, "both to be prepared")
+        first, second = (api.progress(each)["place"] for each in later)
+        assert (first > 0, second - first, other.progress(short)["place"]) == (True, 1, None)
+        for analysis in (long, *later):
+            ok(api.post(f"/analyses/{analysis}/cancel"))
+    wait_for(lambda: long in [line["analysis"] for line in bench.server.events("job stopped")])
 
 
 @on_postgres
 def test_redis_flushed_and_then_restarted(bench):
-    analysis, redis = bench.start(), bench.services.redis
+    redis = bench.services.redis
+    with bench.paused(lambda: {"idle": True}):
+        analysis = bench.start()
+        for _ in range(2):
+            wait_for(lambda: redis.client.llen(QUEUES["cores"]), "the first job to be published")
+            redis.client.flushall()
     with bench.paused_in_a_unit(analysis) as paused:
-        repairs = len(bench.server.events("jobs published again"))
-        wait_for(lambda: redis.client.llen(QUEUE), "the next unit to be queued")
-        redis.client.flushall()
-        wait_for(
-            lambda: len(bench.server.events("jobs published again")) > repairs, "the queue to be refilled"
-        )
         redis.stop()
     wait_for(lambda: bench.server.events("reconciling failed, and will be tried again"))
     meanwhile = bench.api.start(bench.case, bench.dataset, STEP_ONE)

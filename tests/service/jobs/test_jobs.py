@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 
 from stepthree_backend.accounts.schemas import Setup
 from stepthree_backend.accounts.service import complete_setup, issue_setup_link
@@ -12,9 +12,10 @@ from stepthree_backend.analyses.example import create_example
 from stepthree_backend.analyses.service import cancel_analysis, get_analysis, resume_analysis
 from stepthree_backend.database import utc_now
 from stepthree_backend.jobs.attempts import Attempt, beat, claim, settle
-from stepthree_backend.jobs.dispatch import publish_due, republish_lost
+from stepthree_backend.jobs.dispatch import publish_due, recall_lost
 from stepthree_backend.jobs.recovery import recover_stale
 from stepthree_backend.jobs.transitions import failure
+from stepthree_backend.jobs.workers import enrol
 from stepthree_backend.models.jobs import Job, Worker
 from stepthree_migrations.schema import migrate
 from tests.support.api import ADMIN, PASSWORD
@@ -22,7 +23,11 @@ from tests.support.deployments import opened
 
 
 class ListQueue(list):
-    publish, size = list.append, list.__len__
+    def publish(self, job, lane):
+        self.append((job, lane))
+
+    def size(self, lane):
+        return sum(lane == own for _, own in self)
 
 
 @pytest.fixture
@@ -85,26 +90,40 @@ def test_cancelling_reaches_a_running_attempt_even_if_the_analysis_is_resumed_at
         assert not beat(db, attempt)
 
 
-def test_a_long_analysis_fills_only_its_window_of_the_queue(actor):
+def test_only_an_idle_worker_is_given_a_job_so_a_shorter_analysis_goes_next(actor):
     deployment, queue = actor.deployment, ListQueue()
-    with deployment.transaction() as db:
-        db.add_all(Worker(name=name, device="cpu", heartbeat_at=utc_now()) for name in "ab")
     _, long = waiting_analysis(actor, more=50)
+    with deployment.transaction() as db:
+        db.execute(update(Job).values(work=1000))
+        enrol(db, "a", "cpu", "cores")
     publish_due(deployment, queue)
+    claim(deployment, queue.pop()[0], "a")
     _, short = waiting_analysis(actor)
     publish_due(deployment, queue)
-    claim(deployment, queue.pop(0), "a")
+    assert queue == []
+    with deployment.transaction() as db:
+        for name in "bc":
+            enrol(db, name, "cpu", "cores")
     publish_due(deployment, queue)
-    assert queue == [long[1], short[0], long[2]]
+    assert queue == [(short[0], "cores"), (long[1], "cores")]
 
 
-def test_only_a_queue_that_has_lost_messages_gets_them_again(actor):
+def test_a_job_is_published_again_only_if_its_message_or_its_worker_is_gone(actor):
     deployment, queue, (analysis, [job]) = actor.deployment, ListQueue(), waiting_analysis(actor)
-    publish_due(deployment, queue)
-    for _ in range(2 * deployment.config.max_attempts):
+
+    def reconcile():
         backdate(deployment, Job.published_at)
-        republish_lost(deployment, queue)
-        assert queue == [job]
+        recall_lost(deployment, queue)
+        publish_due(deployment, queue)
+        return queue
+
+    with deployment.transaction() as db:
+        enrol(db, "a", "H100", "gpu")
+    for _ in range(2 * deployment.config.max_attempts):
         queue.clear()
-        assert (republish_lost(deployment, queue), queue) == (1, [job])
+        assert [*reconcile(), *reconcile()] == [(job, "gpu")] * 2
+    with deployment.transaction() as db:
+        db.execute(delete(Worker))
+        enrol(db, "b", "cpu", "cores")
+    assert reconcile() == [(job, "gpu"), (job, "cores")]
     assert get_analysis(actor, analysis).state == "queued"

@@ -50,12 +50,12 @@ def test_a_large_machine_leaves_postgresql_connections_for_the_server_and_for_ot
     ):
         migrate(deployment.engine)
         assert sql(deployment, "SHOW max_connections") == [("100",)]
-        assert sizing.most_workers(deployment) == (100 - 3 - 40 - 5) // 2
+        assert sizing.most_workers(deployment) == (100 - 3 - 40 - 9) // 2
         elsewhere = "INSERT INTO workers (name, device, heartbeat_at) VALUES ('far:1', 'cpu', :now)"
         sql(deployment, elsewhere, now=utc_now())
         sql(deployment, "ALTER ROLE test CONNECTION LIMIT 65")
-        assert sizing.most_workers(deployment) == (65 - 40 - 5) // 2 - 1
+        assert sizing.most_workers(deployment) == (65 - 40 - 9) // 2 - 1
 
         monkeypatch.setenv("STEPTHREE_DATABASE_URL", url)
         monkeypatch.setenv("STEPTHREE_WORKERS", "48")
-        assert "connections for 9 workers" in stepthree("doctor", "--no-trial", "--data", tmp_path).stdout
+        assert "connections for 7 workers" in stepthree("doctor", "--no-trial", "--data", tmp_path).stdout
