@@ -22,10 +22,13 @@ class RealTable:
     file: str
     roles: Roles
 
-    @cache  # noqa: B019 - there are four of them, and they live as long as the process
+    @cache  # noqa: B019 - there are few of them, and they live as long as the process
     def frame(self) -> pl.DataFrame:
         table = read_table(DATA / self.file)
         return pl.DataFrame({name: table.column(name).cells for name in table.names})
+
+    def putting_back(self, *names: str) -> "RealTable":
+        return RealTable(self.file, self.roles.model_copy(update={"put_back": names}))
 
     def __hash__(self) -> int:
         return hash(self.file)

@@ -9,13 +9,14 @@ import numpy as np
 from benchmarks.projection.large import GAPS_KEPT, Large
 from benchmarks.projection.tables import Source
 from benchmarks.real_tables import prepare_frame
-from benchmarks.sweeps import Units
 from stepthree import Findings, Settings
-from stepthree.alternatives.testing import describe_contested
+from stepthree.alternatives.describing import describe_contested
 from stepthree.analysis.conclusion import before_training
 from stepthree.analysis.exploration import explore
+from stepthree.analysis.local import train_locally
 from stepthree.analysis.measuring import Sweep
 from stepthree.analysis.prepared import Prepared
+from stepthree.analysis.trained import Trained
 from stepthree.analysis.verdict import decide
 from stepthree.inference.forms import contested_on
 from stepthree.records.exploration import WhatIf
@@ -36,11 +37,18 @@ def run_sample(name: str, source: Source, large: Large, rows: int, index: int, s
             settings = Settings(roles=source.roles, contested=stated, margin=MARGIN, effort="quick")
             if sweep is None:
                 prepared = prepare_frame(frame, settings)
-                networks = prepared.review.grid.model_copy(update={"families": ()})
-                sweep = Sweep(prepared, Units.sweep(prepared.search, networks).read())
+                sweep = _sweep(prepared)
             own = replace(prepared, review=prepared.review.model_copy(update={"settings": settings}))
             truth = dict(zip(("delta", "gap"), large.delta(logits, MARGIN), strict=True))
             yield {"kind": kind, "kept": kept} | truth | _project(own, sweep)
+
+
+def _sweep(prepared: Prepared) -> Sweep:
+    """The analysis without its search."""
+    networks = prepared.review.grid.model_copy(update={"families": ()})
+    review = prepared.review.model_copy(update={"grid": networks})
+    finished = train_locally(replace(prepared, review=review), workers=1)
+    return Sweep(prepared, Trained.read(finished.results, finished.models.__getitem__))
 
 
 def _project(prepared: Prepared, sweep: Sweep) -> dict:

@@ -17,7 +17,7 @@ from benchmarks.validity.truth import Truth
 from benchmarks.validity.worlds import REPORTED, TUNING, World, random_world
 
 FRESH_ROWS = 30_000
-_SEEDS = {True: 1, False: 4}
+_SEEDS = {True: 1, False: 5}
 """By whether the trials are for tuning. Change the other once a reported trial has steered the method."""
 SMALLEST_SWEEP = {"time_budget": 0.01}
 _QUICK = {"effort": "quick"}

@@ -113,6 +113,11 @@ def tables(trials: pl.DataFrame) -> str:
     designs, everything = _by_design(trials), {"All designs": _analyzed(trials)}
     main = {"False findings": "false", "Just outside": "just_outside", "Power": "power"}
     questions = {"Needless question, finding withheld": "withheld"}
+    edges = {
+        "Just outside on disparity": "outside_disparity",
+        "Just outside on reversal": "outside_reversal",
+        "The named model is false": "named_false",
+    }
     more = {
         "Any needless question": "asked",
         "Any finding": "found",
@@ -127,6 +132,7 @@ def tables(trials: pl.DataFrame) -> str:
             "designs and the columns. A cell gives events/trials, their share and its exact 95% interval. "
             f"The trials took {trials['seconds'].sum() / 60:.0f} minutes of one core.\n",
             _rates("Design", designs | everything, main | questions),
+            _rates("Design", designs | everything, edges),
             _rates("Design", designs | everything, more),
             *_conditional(designs.get("unseen-named")),
             "## False findings and trials that failed to run\n",

@@ -1,4 +1,4 @@
-"""One trial: a file goes through the product, and its exported model is judged on fresh rows."""
+"""One trial: a file goes through the product, and each model that it exports is judged on fresh rows."""
 
 import time
 from dataclasses import dataclass
@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from benchmarks.validity.contested import Scorer
 from benchmarks.validity.designs import FRESH_ROWS, Case
+from benchmarks.validity.edges import Edges
 from benchmarks.validity.shapes.base import STRENGTHS
 from benchmarks.validity.shapes.rows import Independent, RepeatsWithoutId
-from benchmarks.validity.truth import Judged, Truth
+from benchmarks.validity.truth import Truth
 from benchmarks.validity.writing import Writer
 from stepthree import (
     ContestedModel,
@@ -27,13 +29,18 @@ from stepthree.analysis.conclusion import conclude
 from stepthree.analysis.local import train_locally
 from stepthree.analysis.prepared import Prepared, prepare
 from stepthree.analysis.review import Inputs
+from stepthree.analysis.trained import Trained
 from stepthree.evidence.bundle import analysis_files
+from stepthree.features.encoding import encode
+from stepthree.features.new_rows import encodable_features
+from stepthree.reading.table import Table
 from stepthree.records.arrays import Floats
+from stepthree.records.ladders import Ladder
 
 _CONTESTED_SIZE = {"parameters": 10**6, "training_rows": 10**8}
 _NO_DELTA = 0.001
 """The published procedure gives no bound, so it is counted as false only where the true δ is under this."""
-_NOT_BARRED = {"passed", "passed_conditionally", "checks_failed"}
+_NOT_BARRED = {"passed", "passed_conditionally", "checks_failed", "small_reduction", "no_disparity"}
 Record = dict[str, object]
 
 
@@ -42,6 +49,9 @@ class Analysis:
     prepared: Prepared
     findings: Findings
     exhibit: Exhibit | None
+    others: list[Exhibit]
+    """The best of each family, where it passed and is not the one named."""
+    ladders: dict[str, Ladder]
 
 
 class Trial:
@@ -72,10 +82,19 @@ class Trial:
         prepared = self.prepare(rows)
         finished = train_locally(prepared, workers=1)
         findings = conclude(prepared, finished.results, finished.models)
-        exported = analysis_files(findings, prepared, finished.results, finished.models).get(
-            "alternative.json"
+        files = analysis_files(findings, prepared, finished.results, finished.models)
+        if "alternative.json" not in files:
+            return Analysis(prepared, findings, None, [], {})
+        others = [
+            best.name.split("/")[0] for best in findings.candidates if best.passed and not best.is_named
+        ]
+        return Analysis(
+            prepared,
+            findings,
+            Exhibit.model_validate_json(files["alternative.json"]),
+            [Exhibit.model_validate_json(files[f"candidates/{name}.json"]) for name in others],
+            Trained.read(finished.results, finished.models.__getitem__).field(prepared).ladders,
         )
-        return Analysis(prepared, findings, exported and Exhibit.model_validate_json(exported))
 
     def judge(self, analysis: Analysis) -> Record:
         case, findings = self._case, analysis.findings
@@ -100,10 +119,10 @@ class Trial:
             "halvable": flawed
             and self._truth.can_be_halved(findings.performance, findings.margin, findings.margin_points),
             "false": False,
-            "just_outside": False,
+            "named_false": False,
         }
-        if analysis.exhibit is not None and _could_pass(findings):
-            record |= self._judge_model(findings, analysis.exhibit)
+        if analysis.exhibit is not None and _NOT_BARRED.intersection(codes):
+            record |= self._judge_models(analysis, analysis.exhibit)
         if findings.projection is not None and findings.performance == "loss":
             record |= self._judge_projection(findings)
         return record
@@ -112,37 +131,65 @@ class Trial:
         rows = self._case.shape.draw(count * self._case.shape.drawn_for_each)
         return self._writer.write(self._folder, name, rows, self._case.shape.decide(rows, self._scorer))
 
-    def _score(self, exhibit: Exhibit, frame: pl.DataFrame) -> Floats:
+    def _read(self, exhibit: Exhibit, frame: pl.DataFrame) -> Table:
         frame.write_parquet(path := self._folder / "fresh.parquet", compression="uncompressed")
-        return exhibit.score(exhibit.read(path), warn=lambda _: None)["score"].to_numpy()
+        return exhibit.read(path)
 
-    def _judge_model(self, findings: Findings, exhibit: Exhibit) -> Record:
-        shape, truth, alternative = self._case.shape, self._truth, findings.alternative
-        frame = self._writer.frame(self._fresh, self._decided)
-        scores = self._score(exhibit, frame)
-        judged = truth.judge(findings.performance, scores)
-        found, odds = findings.finding in ("demonstrated", "conditional"), self.settings.unseen_odds
-        true_odds = odds and truth.unseen_odds(scores, self._decided.seen, self._scorer.cutoff)
-        excused = findings.finding != "demonstrated" and odds is not None and true_odds > odds
-        hollow = False
-        if found and shape.label and shape.label not in [reason.code for reason in findings.qualifiers]:
-            without = self._score(exhibit, frame.with_columns(pl.col(shape.telling).shuffle(0)))
-            undone = (truth.judge(findings.performance, without).kept - judged.kept) / (1 - judged.kept)
-            hollow = shape.rests_on(moved=not np.allclose(without, scores), undone=undone)
-        cost, margin, bound = _cost_and_limits(findings, judged)
-        false = found and (hollow or not judged.narrower or (cost > margin and not excused))
+    def _judge_models(self, analysis: Analysis, exhibit: Exhibit) -> Record:
+        """A finding is false if any model that it says passed is not what it claims."""
+        findings, frame = analysis.findings, self._writer.frame(self._fresh, self._decided)
+        table, roles = self._read(exhibit, frame), self.settings.roles
+        score = roles.score and table.column(roles.score).numbers().to_numpy() * (
+            1 - 2 * roles.lower_is_favorable
+        )
+        fresh = encode(exhibit.encoder, encodable_features(table, exhibit.encoder)[0]), score
+        edges, ladders = Edges(analysis.prepared, self._truth, fresh), analysis.ladders
+        lead = max((each for each in ladders.values() if each.strengths), key=lambda each: each.merit)
+        record: Record = {"just_outside": edges.performance(lead, self._odds_hold)}
+        if line := ladders.get("linear"):
+            record |= {"outside_disparity": edges.disparity(line), "outside_reversal": edges.reversal(line)}
+        if findings.finding not in ("demonstrated", "conditional"):
+            return record
+        scores = exhibit.score(table, warn=lambda _: None)["score"].to_numpy()
+        others = [expit(other.candidate.logits(*fresh)) for other in analysis.others]
+        verdicts = [self._judge_model(findings, each) for each in (scores, *others)]
+        hollow = self._is_hollow(findings, exhibit, frame, scores)
+        return (
+            record
+            | max(verdicts, key=lambda verdict: verdict["false"])
+            | {"reduction": findings.alternative.reduction, "named_false": verdicts[0]["false"] or hollow}
+            | ({"hollow": True, "false": True} if hollow else {"hollow": False})
+        )
+
+    def _odds_hold(self, scores: Floats) -> bool:
+        odds = self.settings.unseen_odds
+        return (
+            odds is None or self._truth.unseen_odds(scores, self._decided.seen, self._scorer.cutoff) <= odds
+        )
+
+    def _judge_model(self, findings: Findings, scores: Floats) -> Record:
+        """With unseen outcomes the cost and the margin are points of the unfavorable rate."""
+        judged, unseen = self._truth.judge(findings.performance, scores), findings.unseen
+        excused = findings.finding == "conditional" and not self._odds_hold(scores)
+        cost, margin = judged.cost, findings.margin
+        if unseen is not None:
+            cost, margin = judged.cost_points, 100 * (unseen.allowed_rate - unseen.contested_rate)
         return {
             "cost": cost,
             "margin": margin,
-            "least_margin": bound,
             "kept": judged.kept if np.isfinite(judged.kept) else None,
-            "reduction": alternative.reduction,
-            "true_odds": true_odds,
-            "excused": found and excused,
-            "hollow": hollow,
-            "false": false,
-            "just_outside": false or (cost > max(bound, 0) and not excused),
+            "excused": excused,
+            "false": not judged.narrower or (cost > margin and not excused),
         }
+
+    def _is_hollow(self, findings: Findings, exhibit: Exhibit, frame: pl.DataFrame, scores: Floats) -> bool:
+        shape = self._case.shape
+        if not shape.label or shape.label in [reason.code for reason in findings.qualifiers]:
+            return False
+        shuffled = self._read(exhibit, frame.with_columns(pl.col(shape.telling).shuffle(0)))
+        without = exhibit.score(shuffled, warn=lambda _: None)["score"].to_numpy()
+        own, other = (self._truth.judge(findings.performance, each).kept for each in (scores, without))
+        return shape.rests_on(moved=not np.allclose(without, scores), undone=(other - own) / (1 - own))
 
     def _judge_projection(self, findings: Findings) -> Record:
         projection, delta = findings.projection, self._truth.delta(findings.margin)
@@ -150,7 +197,7 @@ class Trial:
         if projection.supported and self._fresh.pool is None:
             record["bound_holds"] = bool((projection.delta_lower or 0) <= max(delta, 0))
         if findings.finding == "projected" and projection.delta_lower > delta:
-            record |= {"false": True, "just_outside": True}
+            record["false"] = True
         if isinstance(self._case.shape, Independent) and findings.contested.loss < findings.chance_loss:
             record["plain_false"] = delta < _NO_DELTA and self._published_delta(findings) > 0
         return record
@@ -176,29 +223,3 @@ def run_trial(case: Case, named: bool, folder: Path) -> tuple[Record, Findings]:
     trial = Trial(case, named, folder)
     analysis = trial.analyze(case.rows)
     return trial.judge(analysis) | {"seconds": round(time.process_time() - start, 2)}, analysis.findings
-
-
-def _cost_and_limits(findings: Findings, judged: Judged) -> tuple[float, float, float]:
-    """The true cost, the margin, and the least margin that would have passed, in the finding's own terms.
-
-    With unseen outcomes those are points of the unfavorable rate, and otherwise shares of the advantage.
-    """
-    alternative, unseen = findings.alternative, findings.unseen
-    if unseen is None:
-        return judged.cost, findings.margin, alternative.least_margin
-    allowed = unseen.allowed_rate - unseen.contested_rate
-    room = next(check.lower for check in alternative.checks if check.name == "performance")
-    return judged.cost_points, 100 * allowed, 100 * (allowed - room)
-
-
-def _could_pass(findings: Findings) -> bool:
-    """Whether the candidate makes a finding at some margin, with all else as it was."""
-    alternative, codes = findings.alternative, {reason.code for reason in findings.reasons}
-    if findings.finding in ("demonstrated", "conditional"):
-        return True
-    return (
-        bool(codes & _NOT_BARRED)
-        and alternative.least_margin is not None
-        and all(check.passed for check in alternative.checks if check.name in ("disparity", "reversal"))
-        and (alternative.reduction or 0) >= findings.settings.least_reduction
-    )

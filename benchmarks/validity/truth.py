@@ -36,8 +36,12 @@ class Judged:
     cost_points: float
     kept: float
     """The share of the contested gap that it leaves. Infinite where there is no gap to reduce."""
-    narrower: bool
-    """Its gap is smaller by more than chance buys at the same cost, and not as large the other way."""
+    beyond_chance: float
+    """The share of the gap that it removes, less what chance buys at the same cost."""
+
+    @property
+    def narrower(self) -> bool:
+        return bool(self.kept > -1 and self.beyond_chance > 0)
 
     def within(self, margin: float, points: float | None) -> bool:
         return self.cost <= margin if points is None else self.cost_points <= points
@@ -69,7 +73,7 @@ class Truth:
             cost, points = self._cost(measure, scores, after)
             by_chance = np.clip(self._cost("accuracy", scores, after)[0], 0, 1)
         kept = float(self._weight @ after) / self.gap if abs(self.gap) > _NO_GAP else np.inf
-        return Judged(cost, points, kept, narrower=bool(-1 < kept < 1 - by_chance))
+        return Judged(cost, points, kept, float(1 - by_chance - kept))
 
     def select(self, scores: Floats) -> Floats:
         """As many in each pool as the contested model selects. Ties share the last places."""

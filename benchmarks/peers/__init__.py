@@ -1,0 +1,1 @@
+"""The search for an alternative beside Fairlearn and OxonFair."""
