@@ -49,7 +49,7 @@ def test_adult_from_table_to_report(real_data, tmp_path):
         (lambda t: t.head(20), "", "rows"),
         (lambda t: t.with_columns(score=1 - pl.col("score")), "", "lower"),
         (lambda t: t, "--margin 2", "--margin"),
-        (lambda t: t, "--contested-base-rate 30", "--contested-base-rate: "),
+        (lambda t: t, "--contested-base-rate 30", "--contested-base-rate must be less than 1"),
         (lambda t: t, "--contested-loss 0.5", "both the contested loss and the contested gap"),
         (lambda t: t, "--contested-loss 0.5 --contested-gap 0.1", "Leave the stated figures out"),
     ],
