@@ -74,13 +74,13 @@ def read(task: Task) -> Transition:
 
 
 def review(task: Task) -> Transition:
-    from stepthree.analysis.review import review
+    from stepthree.analysis.review import survey
     from stepthree_backend.analyses.inputs import load_inputs
 
     with task.deployment.transaction() as db:
         asked = db.get_one(KeptReview, task.job.review_id)
     inputs = load_inputs(task.deployment, asked.case_id, asked.inputs, simulated=asked.simulated)
-    return transitions.reviewed(review(inputs, asked.settings))
+    return transitions.reviewed(survey(inputs, asked.settings)[0])
 
 
 def prepare(task: Task) -> Transition:

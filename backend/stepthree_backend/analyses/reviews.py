@@ -1,13 +1,15 @@
-"""The review before a start. It is a job, and its result is kept by its tables and settings."""
+"""The review before a start. It is a job, and what it read from the rows is kept."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from uuid import UUID
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from stepthree.analysis.outlook import choose_measure, review_of
+from stepthree.analysis.review import bearing_on_rows
 from stepthree.analysis.timing import estimate_seconds
 from stepthree.records.errors import InputError
 from stepthree.records.review import Review
@@ -99,11 +101,12 @@ def require_reviewed_reading(actor: Actor, inputs: InputTables, reading: str | N
 
 
 def obtain_check(actor: Actor, declared: Declared, patience: float | None) -> Check:
-    deployment = actor.deployment
+    choose_measure(declared.settings)
+    deployment, asked = actor.deployment, replace(declared, settings=bearing_on_rows(declared.settings))
     while True:
         with deployment.transaction() as db:
             open_case(db, actor, declared.case_id, "editor", lock=True)
-            review_id = _ask(db, declared)
+            review_id = _ask(db, asked)
         deployment.new_work.set()
         if not wait_for_job(deployment, Job.review_id == review_id, patience):
             raise StillWorkingError("The review is still under way.")
@@ -111,16 +114,13 @@ def obtain_check(actor: Actor, declared: Declared, patience: float | None) -> Ch
             kept = db.get(KeptReview, review_id)
             title = open_case(db, actor, declared.case_id, "editor").name
         if kept and kept.result:
-            check_printable([title, kept.result.model_dump_json()])
-            return check_of(deployment, kept.result, declared.inputs)
+            review = review_of(kept.result, declared.settings)
+            check_printable([title, review.model_dump_json()])
+            return check_of(deployment, review, declared.inputs)
         if kept and kept.error:  # With neither, another request has asked for it anew.
             if kept.question:
                 raise ValuesQuestionError(kept.question, kept.error)
             raise InputError(kept.error) if kept.is_bad_input else JobFailedError(kept.error)
-
-
-def find_review(db: Session, declared: Declared) -> Review | None:
-    return db.scalar(select(KeptReview.result).filter_by(case_id=declared.case_id, key=declared.key))
 
 
 def check_of(deployment: Deployment, review: Review, inputs: InputTables) -> Check:

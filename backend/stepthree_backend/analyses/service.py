@@ -1,6 +1,5 @@
 """Starting, copying, cancelling and resuming analyses."""
 
-from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
@@ -11,9 +10,7 @@ from stepthree.records.settings import PointsSettings
 from stepthree.report.typesetting import check_printable
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.reviews import (
-    Declared,
     declare,
-    find_review,
     obtain_check,
     require_reviewed_reading,
 )
@@ -36,10 +33,9 @@ def start_analysis(
     declared = declare(actor, case_id, new)
     require_reviewed_reading(actor, declared.inputs, new.reading)
     check_printable([new.name or ""])
-    confirms = new.reading is not None and _only_confirms(actor, declared)
-    check = None if confirms else obtain_check(actor, declared, patience)
+    check = obtain_check(actor, declared, patience)
     analysis = Analysis(name=new.name, check=check, **vars(declared))
-    analysis.models_expected = check.grid.models if check and check.grid else 0
+    analysis.models_expected = check.grid.models if check.grid else 0
     with actor.deployment.transaction() as db:
         view = add_analysis(db, actor, open_case(db, actor, case_id, "editor", lock=True), analysis)
     actor.deployment.new_work.set()
@@ -127,15 +123,3 @@ def resume_analysis(actor: Actor, analysis_id: UUID) -> AnalysisView:
 def _summary(analysis: Analysis, *, with_rows: bool) -> AnalysisSummary:
     summary = AnalysisSummary.model_validate(analysis)
     return summary if with_rows or not summary.error else summary.model_copy(update={"error": CAUSE_WITHHELD})
-
-
-def _only_confirms(actor: Actor, declared: Declared) -> bool:
-    """Whether it was reviewed but for the features' confirmation, which the review itself asks for.
-
-    Confirming refuses nothing, so the start need not wait for a second review.
-    """
-    roles = declared.settings.roles
-    unconfirmed = roles.model_copy(update={"features_known_at_decision": False})
-    before = replace(declared, settings=declared.settings.model_copy(update={"roles": unconfirmed}))
-    with actor.deployment.transaction() as db:
-        return find_review(db, declared) is None and find_review(db, before) is not None

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from stepthree.records.errors import InputError
 from stepthree.records.findings import Findings
 from stepthree.records.reading import Preview
-from stepthree.records.review import Review
+from stepthree.records.review import Survey
 from stepthree.records.units import NetworkUnit, Unit, UnitResult
 from stepthree.records.values import ValuesQuestionError
 from stepthree_backend.files.store import FileStore, Sealed
@@ -42,10 +42,10 @@ def table_read(store: FileStore, table: Sealed, preview: Preview) -> Transition:
     return apply
 
 
-def reviewed(review: Review) -> Transition:
+def reviewed(survey: Survey) -> Transition:
     def apply(db: Session, case: Case, job: Job) -> None:
         job.state = "done"
-        db.get_one(KeptReview, job.review_id).result = review
+        db.get_one(KeptReview, job.review_id).result = survey
 
     return apply
 

@@ -4,7 +4,7 @@ from uuid import UUID, uuid4
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from stepthree.records.review import Review
+from stepthree.records.review import Survey
 from stepthree.records.settings import Settings
 from stepthree.records.values import ValuesQuestion
 from stepthree_backend.database import Base, RecordText, utc_now
@@ -12,7 +12,7 @@ from stepthree_backend.records import InputTables
 
 
 class KeptReview(Base):
-    """The review of some tables under some settings. It can be made again, so it is kept only for a time."""
+    """What a review read from some tables' rows. It can be read again, so it is kept only for a time."""
 
     __tablename__ = "reviews"
     __table_args__ = (UniqueConstraint("case_id", "key"),)
@@ -26,7 +26,7 @@ class KeptReview(Base):
     simulated: Mapped[bool]
     asked_at: Mapped[datetime] = mapped_column(default=utc_now)
 
-    result: Mapped[Review | None] = mapped_column(RecordText(Review))
+    result: Mapped[Survey | None] = mapped_column(RecordText(Survey))
     error: Mapped[str | None]
     is_bad_input: Mapped[bool] = mapped_column(default=False)
     """Whether the error is a refusal of the tables or the settings."""

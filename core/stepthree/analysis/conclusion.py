@@ -11,9 +11,9 @@ from stepthree.analysis.challenges import list_challenges
 from stepthree.analysis.exploration import projected_figures
 from stepthree.analysis.margin import describe_margin
 from stepthree.analysis.measuring import Sweep
+from stepthree.analysis.outlook import subsampling
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.reasons import NO_OUTCOME
-from stepthree.analysis.review import subsampling
 from stepthree.analysis.side_by_side import search_figures
 from stepthree.analysis.trained import Trained
 from stepthree.analysis.verdict import decide

@@ -115,13 +115,6 @@ def _stated_point(sample: Sample, settings: Settings) -> Iterator[Reason]:
                 f"{rate:.1%}. That is further apart than chance allows, so its loss cannot be compared with "
                 "theirs. Ask for the contested model's score on these rows.",
             )
-    if not settings.roles.features_known_at_decision:
-        yield Reason(
-            code="unconfirmed_features",
-            sentence="A stated point does not show whether a candidate owes its performance to a column "
-            "recorded after the decision. Confirm that every feature was known in time "
-            "(--features-known-at-decision).",
-        )
 
 
 def _copied_rows(sample: Sample, outcome: Ints) -> Iterator[str]:

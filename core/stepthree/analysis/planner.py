@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 
 from stepthree.analysis.timing import processor_seconds
-from stepthree.features.stand_ins import find_stand_ins
 from stepthree.records.alternatives import Family
-from stepthree.records.arrays import UNUSED
 from stepthree.records.settings import Settings
 from stepthree.records.units import Cell, Grid
-from stepthree.sample.rows import Sample
 from stepthree.training.recipe import count_parameters
 
 MOST_VALIDATION_ROWS = 20_000
@@ -56,23 +53,6 @@ def plan_grid(
         g for g in grids if processor_seconds(g, inputs, validation, test, columns) <= settings.time_budget
     ]
     return fitting[-1] if fitting else grids[0]
-
-
-def fit_to_design(grid: Grid, sample: Sample, settings: Settings) -> Grid:
-    """The sweep's networks cannot leave out the luck of blocks, aim at a gap within pools, or forgo credit.
-
-    Where the rejected have no outcomes, a loss says nothing of whom to select, so no frontier is measured.
-    """
-    if not grid.families:
-        return grid
-    is_unseen = bool((sample.division.outcome[sample.part != UNUSED] < 0).any())
-    changes: dict[str, object] = {
-        "stand_ins": find_stand_ins(sample),
-        "cells": () if is_unseen else grid.cells,
-    }
-    if is_unseen or sample.division.blocks or sample.pools or not settings.roles.features_known_at_decision:
-        changes["networks_compete"] = False
-    return grid.model_copy(update=changes)
 
 
 def _grid(rung: _Rung, settings: Settings, inputs: int, training: int) -> Grid:

@@ -4,6 +4,21 @@ from stepthree.records.base import Record
 from stepthree.records.settings import MeasureName
 
 
+class MarginScale(Record):
+    """What turns any margin into the units of one measure, and into people."""
+
+    measure: MeasureName
+    advantage: float | None
+    """The contested model's, over chance. None where it is not known before the run."""
+    charge: float = 0
+    """What is taken off the allowance, since the rows of a stated point are harder than these."""
+    accuracy_advantage: float | None = None
+    """That of its decisions, for a measure that is not one of decisions."""
+    volume: float | None = None
+    """The share that it selects. None where its decisions, or their outcomes, are not known."""
+    unfavorable_rate: float = 0
+
+
 class MarginMeaning(Record):
     measure: MeasureName
     allowance: float

@@ -3,10 +3,35 @@
 from stepthree.records.base import Record
 from stepthree.records.data import DataSummary
 from stepthree.records.disparity import StepOne
-from stepthree.records.margin import MarginMeaning
+from stepthree.records.margin import MarginMeaning, MarginScale
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import MeasureName, Settings
 from stepthree.records.units import Grid
+
+
+class Modelling(Record):
+    """What the plan, the margin and the choice of a measure need to know of the rows."""
+
+    inputs: int
+    columns: int
+    """The features, with each text or embedding counted by its components."""
+    stand_ins: dict[str, float]
+    lacks_outcomes: bool
+    has_blocks_or_pools: bool
+    decisions_follow_score: bool
+    margins: dict[MeasureName, MarginScale]
+    withholding: tuple[Reason, ...]
+    notes: tuple[str, ...]
+
+
+class Survey(Record):
+    """All that a review reads from the rows. One serves every margin, measure and effort."""
+
+    simulated: bool
+    data: DataSummary
+    step_one: StepOne
+    modelling: Modelling | None
+    """None when nothing will be trained."""
 
 
 class Review(Record):

@@ -32,12 +32,20 @@ def test_a_review_runs_once_for_its_table_and_settings(api, stored):
     assert reviews_run(stored, case) == 3
 
 
-def test_confirming_the_features_at_the_start_waits_for_no_second_review(api, stored):
+def test_a_change_that_touches_no_row_waits_for_no_second_review(api, stored):
     case = api.new_case()
-    dataset = api.add_table(case, small_table(200))
-    check = ok(api.post(f"/cases/{case}/check", json={"dataset_id": dataset, "settings": SMALLEST}))
-    confirmed = SMALLEST | {"roles": SMALLEST["roles"] | {"features_known_at_decision": True}}
-    analysis = api.start(case, dataset, confirmed, reading=check["reading"])
+    proposal = {"dataset_id": api.add_table(case, small_table(200)), "settings": SMALLEST}
+    unconfirmed = SMALLEST["roles"] | {"features_known_at_decision": False}
+    other = {"roles": unconfirmed, "performance": "auc", "margin": 0.1, "effort": "quick"}
+    first, second = (
+        ok(api.post(f"/cases/{case}/check", json=proposal | changed)) for changed in ({"settings": other}, {})
+    )
+    assert (first["performance"], second["performance"], first["grid"] == second["grid"]) == (
+        "auc",
+        "loss",
+        False,
+    )
+    analysis = api.start(case, proposal["dataset_id"], SMALLEST, reading=first["reading"])
     assert api.findings(analysis)["data"] == api.read(f"/analyses/{analysis}")["check"]["data"]
     assert reviews_run(stored, case) == 1
 

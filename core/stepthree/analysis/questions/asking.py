@@ -104,13 +104,12 @@ def _additions(sample: Sample, forecast: Forecast) -> tuple[Addition, ...]:
 
 
 def _shapes(design: Design, sample: Sample, settings: Settings, questions: list[Question]) -> Design:
-    roles, is_unseen = sample.roles, design.outcomes != "seen"
+    roles = sample.roles
     named: dict[Shape, object] = {
         "pools": roles.pool,
         "time": roles.date,
         "clusters": roles.cluster,
         "repeats": design.people == "id" and sample.people.repeat,
-        "unseen": is_unseen and settings.unseen_odds,
         "stated": settings.contested.loss is not None and not roles.decided_by,
         "counts": roles.count,
         "weights": roles.weight,
@@ -119,7 +118,7 @@ def _shapes(design: Design, sample: Sample, settings: Settings, questions: list[
     found: list[Shape] = [_SHAPES[question.kind] for question in questions]
     shown: dict[Shape, bool] = {
         "repeats": design.people == "near_copies",
-        "unseen": is_unseen and not named["unseen"],
+        "unseen": design.outcomes != "seen",
     }
     found += [shape for shape, is_shown in shown.items() if is_shown]
     return design.model_copy(
