@@ -61,7 +61,7 @@ def compare(prepared: Prepared) -> Iterator[Row]:
 
 
 def _arrange(search: Search, scorers: list[Scorer], confirming: ConfirmingTest) -> tuple[Scorer, Entrant]:
-    """By our own forecasts: the best single bet, and from the safest one on, each that no stronger one betters."""
+    """By our forecasts: the best single bet, and from the safest on, each that no stronger one betters."""
     prospects = [search.prospect(scorer(search.judged)) for scorer in scorers]
     places = range(len(scorers))
     best, safest = (

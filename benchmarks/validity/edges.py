@@ -63,9 +63,10 @@ class Edges:
         random = np.random.default_rng(len(self._test))
 
         def path(features: Floats, score: Floats | None) -> Callable[[float], Floats]:
-            ends = [step.output(features, score) for step in ladder.steps]
+            first, base = ladder.steps[0], ladder.steps[0].base(score)
+            weak, strong = (step.output(features, base) for step in ladder.steps)
             noise = random.normal(0, _NOISE, len(features))
-            return lambda share: ladder.steps[0].combine(ends[0] + share * (ends[1] - ends[0]), score) + noise
+            return lambda share: first.combine(weak + share * (strong - weak), score, base) + noise
 
         fresh = path(*self._fresh)
         true_room = cache(lambda share: room(self._judge(fresh(share))))
