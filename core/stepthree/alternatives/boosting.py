@@ -1,10 +1,12 @@
 """Boosted trees from LightGBM, turned into plain numbers."""
 
+from functools import cached_property
 from typing import Any
 
 import lightgbm
 import numpy as np
 
+from stepthree.alternatives.screening import screen
 from stepthree.records.arrays import Floats, Ints
 from stepthree.records.models import Tree, Trees
 
@@ -70,6 +72,29 @@ class Student:
         self._data.set_label(target).set_weight(weights)
         bound = {} if directions is None else {"monotone_constraints": directions.tolist()}
         return export(lightgbm.train(_COMMON | _STUDENT | bound, self._data, _STUDENT_TREES))
+
+
+class ScreenedStudent:
+    """The same, but of a very wide table it reads only the inputs that bear most on each target."""
+
+    def __init__(self, features: Floats) -> None:
+        self._features = features
+
+    @cached_property
+    def _whole(self) -> Student:
+        return Student(self._features)
+
+    def imitate(self, target: Floats, weights: Floats, directions: Ints | None = None) -> Trees:
+        if (places := screen(self._features, target, weights)) is None:
+            return self._whole.imitate(target, weights, directions)
+        own = None if directions is None else directions[places]
+        trees = Student(self._features[:, places]).imitate(target, weights, own).trees
+        return Trees(
+            trees=tuple(
+                tree.model_copy(update={"inputs": tuple(places[list(tree.inputs)].tolist())})
+                for tree in trees
+            )
+        )
 
 
 def export(booster: lightgbm.Booster) -> Trees:

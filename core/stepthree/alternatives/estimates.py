@@ -6,6 +6,7 @@ from scipy.special import expit
 
 from stepthree.alternatives import boosting
 from stepthree.alternatives.choice import Search
+from stepthree.alternatives.screening import screen
 from stepthree.inference import scoring
 from stepthree.inference.logistic import fit_linear, fit_logistic, level_shift, linear_logits
 from stepthree.inference.luck import level_offsets
@@ -88,13 +89,15 @@ def _blend(
 ) -> Floats:
     """The blend of boosted trees and a linear model, on top of `offset`, that suits the validation rows."""
     start, (training, validation) = np.zeros(len(inputs)) if offset is None else offset, parts
+    places = screen(inputs[training], (labels - expit(start))[training], mass[training])
+    read = inputs if places is None else inputs[:, places]
     booster = boosting.learn(
-        (inputs[training], inputs[validation]),
+        (read[training], read[validation]),
         (labels[training], labels[validation]),
         None if offset is None else (offset[training], offset[validation]),
         (mass[training], mass[validation]),
     )
-    trees = boosting.predict(booster, inputs)
+    trees = boosting.predict(booster, read)
     slopes = fit_linear(inputs[training], labels[training], offset=start[training], weight=mass[training])
     line = linear_logits(slopes, inputs)
     # On top of an offset, doing nothing comes first, and wins unless a blend gains more than chance would.

@@ -8,6 +8,7 @@ import numpy as np
 from stepthree.alternatives.choice import Search
 from stepthree.alternatives.contest import Tested
 from stepthree.alternatives.directions import find_directions
+from stepthree.alternatives.reruns import Reruns
 from stepthree.inference import scoring
 from stepthree.inference.part import Part
 from stepthree.records.alternatives import Reliance, Swapped
@@ -71,16 +72,16 @@ class Shuffles:
         if (candidate := self._tested.candidate) is None:
             return {}
         rows, found = self._confirming.rows[:_SCREENED_ROWS], {}
-        before, directions = candidate.logits(rows.features, rows.score), find_directions(self._search)
+        reruns, directions = Reruns(candidate, rows.features, rows.score), find_directions(self._search)
+        order = _order(rows)
         for name in dict.fromkeys(self._feature_of.tolist()):
-            inputs = self._shuffled(rows, [name])
-            moved = candidate.logits(inputs, rows.score) - before
+            places = np.flatnonzero(self._feature_of == name)
+            moved = reruns.movement(places, rows.features[:, places][order])
             moved[np.abs(moved) < _ROUNDING] = 0
             if moved.any():
-                own = np.flatnonzero((self._feature_of == name) & ~directions.is_spike)
-                figures = self._directions(
-                    own, (inputs - rows.features)[:, own], moved, directions.signs[own]
-                )
+                own = places[~directions.is_spike[places]]
+                values = rows.features[:, own]
+                figures = self._directions(own, values[order] - values, moved, directions.signs[own])
                 found[name] = float(np.square(moved).mean()), figures
         return dict(sorted(found.items(), key=lambda item: -item[1][0]))
 
@@ -134,8 +135,12 @@ class Shuffles:
 
     def _shuffled(self, rows: Part, features: Sequence[str]) -> Floats:
         inputs, own = rows.features.copy(), np.isin(self._feature_of, features)
-        inputs[:, own] = inputs[:, own][np.random.default_rng(0).permutation(len(rows))]
+        inputs[:, own] = inputs[:, own][_order(rows)]
         return inputs
+
+
+def _order(rows: Part) -> Ints:
+    return np.random.default_rng(0).permutation(len(rows))
 
 
 def _upward(steps: Floats, moved: Floats) -> float | None:

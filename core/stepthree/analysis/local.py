@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import platform
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +15,7 @@ from types import ModuleType
 
 from stepthree.analysis.prepared import Prepared
 from stepthree.analysis.rounds import plan_round
+from stepthree.loading import forks, start_fork_server
 from stepthree.machine import (
     CPU,
     WORKER_BYTES,
@@ -50,11 +50,7 @@ def warm_up(workers: int) -> None:
     """Start the server that imports torch once. Every worker is a fork of it that has not touched a GPU."""
     if workers > 1:
         _gpus()
-    if workers > 1 and _forks():
-        from multiprocessing import forkserver
-
-        forkserver.set_forkserver_preload(["stepthree.analysis.execution"])
-        forkserver.ensure_running()
+        start_fork_server("stepthree.analysis.execution")
 
 
 def train_locally(
@@ -84,7 +80,7 @@ def _runner(prepared: Prepared, workers: int) -> Iterator[Runner]:
         yield lambda units: (run_unit(prepared, unit) for unit in units)
         return
     warm_up(workers)
-    context: BaseContext = multiprocessing.get_context("forkserver") if _forks() else _FreshContext()
+    context: BaseContext = multiprocessing.get_context("forkserver") if forks() else _FreshContext()
     devices = assign_devices(min(workers, _room_for_copies(prepared)), _gpus().result(), workers)
     with ExitStack() as stack:
         pools = []
@@ -111,11 +107,6 @@ def _room_for_copies(prepared: Prepared) -> int:
     """Each worker has its own copy of the rows, and about twice as much in use."""
     size = sum(values.nbytes for part in prepared.parts.values() for values in part.columns().values())
     return max(1, usable_memory() // (WORKER_BYTES + 3 * size))
-
-
-def _forks() -> bool:
-    """Windows cannot, and on a Mac the system's own libraries do not survive it."""
-    return hasattr(os, "fork") and platform.system() != "Darwin"
 
 
 class _FreshProcess(SpawnProcess):

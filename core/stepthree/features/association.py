@@ -16,13 +16,14 @@ MIN_ROWS = 10
 
 def levels(numbers: Floats, words: pl.Series, most: int = MAX_NUMBER_LEVELS) -> Ints:
     """A small integer for each row: 0 for a blank, then one per word and per number or band of numbers."""
-    codes = words.rank("dense").fill_null(0).to_numpy().astype(np.int64)
-    known = ~np.isnan(numbers)
-    values, places = np.unique(numbers[known], return_inverse=True)
+    codes, known = np.zeros(len(numbers), dtype=np.int64), ~np.isnan(numbers)
+    if words.null_count() < len(words):
+        codes += words.rank("dense").fill_null(0).to_numpy()
+    values, places, counts = np.unique(numbers[known], return_inverse=True, return_counts=True)
     if len(values) > most:
         bands = min(most, int(known.sum()) // 20)
-        edges = np.quantile(numbers[known], np.linspace(0, 1, bands + 1)[1:-1])
-        places = np.searchsorted(edges, numbers[known])
+        edges = np.quantile(values.repeat(counts), np.linspace(0, 1, bands + 1)[1:-1])
+        places = np.searchsorted(edges, values)[places]
     codes[known] = codes.max(initial=0) + 1 + places
     return codes
 
@@ -74,10 +75,13 @@ def determined(codes: Ints, by: Ints) -> float:
     return 1 - float(rows.sum() - best[shared & (best > 1)].sum()) / errors if errors >= MIN_ROWS else 0.0
 
 
-def banded(codes: Ints, by: Floats) -> float:
-    """1 where each level is one stretch of `by`, and about 0 where the levels are mixed along it."""
-    # Ties are broken by a fixed shuffle: a file sorted on the feature would otherwise look banded.
-    order = np.lexsort((np.random.default_rng(0).permutation(len(by)), by))
+def in_order(values: Floats) -> Ints:
+    """Ties are broken by a fixed shuffle: a file sorted on a feature would otherwise look banded."""
+    return np.lexsort((np.random.default_rng(0).permutation(len(values)), values))
+
+
+def banded(codes: Ints, order: Ints) -> float:
+    """1 where each level is one stretch of the rows in this order, and about 0 where they are mixed."""
     counts = np.bincount(codes)
     needed = np.count_nonzero(counts) - 1
     by_chance = len(codes) - float(counts @ counts) / len(codes) - needed
@@ -89,16 +93,23 @@ def rank_correlation(numbers: Floats, codes: Ints, score: Floats) -> float:
     """The absolute Spearman correlation for numbers; for words, the adjusted correlation ratio of ranks."""
     known = ~np.isnan(numbers)
     if known.mean() >= 0.5:
-        own, ranks = (pl.Series(values[known]).rank().to_numpy() for values in (numbers, score))
+        own, ranks = (_ranks(values[known]) for values in (numbers, score))
         varied = known.sum() >= MIN_ROWS and own.std() > 0 and ranks.std() > 0
         return abs(float(np.corrcoef(own, ranks)[0, 1])) if varied else 0.0
-    ranks = pl.Series(score).rank().to_numpy()
+    ranks = _ranks(score)
     counts = np.bincount(codes)
     freedom = len(codes) - np.count_nonzero(counts)
     if freedom < MIN_ROWS or ranks.std() == 0:
         return 0.0
     residual = ranks - (np.bincount(codes, ranks) / np.maximum(counts, 1))[codes]
     return float(np.sqrt(max(0, 1 - residual @ residual / freedom / ranks.var(ddof=1))))
+
+
+def _ranks(values: Floats) -> Floats:
+    """Ties share the mean of their ranks."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[places]
+    return ranks
 
 
 def _tally(codes: Ints, target: Ints) -> tuple[Ints, Ints]:

@@ -5,6 +5,7 @@ It does not depend on the order of the rows.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -109,16 +110,24 @@ def numbers_and_words(cells: pl.Series) -> tuple[Floats, pl.Series]:
     if cells.dtype == pl.Struct:
         return cells.struct.field("number").to_numpy(), cells.struct.field("word")
     if cells.dtype.is_numeric():
-        return cells.cast(pl.Float64).to_numpy(), pl.Series(dtype=pl.String).extend_constant(None, len(cells))
+        return cells.to_numpy().astype(float, copy=False), _no_words(len(cells))
     return np.full(len(cells), np.nan), cells.cast(pl.String)
+
+
+@lru_cache(4)
+def _no_words(rows: int) -> pl.Series:
+    return pl.Series(dtype=pl.String).clear(rows)
 
 
 def _offers(cells: pl.Series, people: Ints | None) -> Iterator[tuple[float, Input]]:
     """The inputs that a feature could use. An indicator's priority is the share of rows that it marks."""
     name, rows = user_name(cells.name), len(cells)
     numbers, words = numbers_and_words(cells)
-    is_number, is_word = ~np.isnan(numbers), words.is_not_null().to_numpy()
+    is_number = ~np.isnan(numbers)
     yield from _number_offers(name, numbers[is_number], None if people is None else people[is_number], rows)
+    if is_number.all():
+        return
+    is_word = words.is_not_null().to_numpy()
     counts = shared_values(words, people).sort("rows", "value", descending=True)
     common = counts.filter(pl.col("rows") >= rows / 2000).head(MAX_WIDTH)
     # Of two values, one indicator says all.
@@ -149,6 +158,13 @@ def _capped(known: Floats, people: Ints | None) -> Floats:
     return np.asarray(ordered.clip(lows[LEAST_SHOWN - 1], highs[-LEAST_SHOWN]))
 
 
+def _shared_numbers(given: Floats, people: Ints | None) -> Floats:
+    if people is not None:
+        return shared_values(pl.Series(given), people)["value"].to_numpy()
+    values, counts = np.unique(given, return_counts=True)
+    return np.asarray(values[counts >= LEAST_SHOWN])
+
+
 def _number_offers(name: str, given: Floats, people: Ints | None, rows: int) -> Iterator[tuple[float, Input]]:
     exact, counts = np.unique(_capped(given, people), return_counts=True)
     if len(exact) < 2:
@@ -156,7 +172,7 @@ def _number_offers(name: str, given: Floats, people: Ints | None, rows: int) -> 
             yield _ESSENTIAL, Input(feature=name, kind="curve", x=(0.0,), y=(0.0,))
         return
     # A value that few people hold is moved a little toward the next, so that no knot is anybody's own.
-    is_shared = np.isin(exact, shared_values(pl.Series(given), people)["value"].to_numpy())
+    is_shared = np.isin(exact, _shared_numbers(given, people))
     values = np.where(is_shared, exact, exact + (np.append(exact[1:], exact[-2]) - exact) / 3)
     known = np.repeat(values, counts)
     ends = np.quantile(known, [0.001, 0.999], method="nearest")
@@ -169,8 +185,8 @@ def _number_offers(name: str, given: Floats, people: Ints | None, rows: int) -> 
         return
     standard = (unit - unit.mean()) / unit.std()
     # The allowances keep chance from giving a normal column a second input.
-    skewed = abs(np.mean(standard**3)) > 1 + 4 * np.sqrt(6 / len(known))
-    heavy = np.mean(standard**4) > 6 + 4 * np.sqrt(24 / len(known))
+    skewed = abs(np.mean(standard**2 * standard)) > 1 + 4 * np.sqrt(6 / len(known))
+    heavy = np.mean((standard**2) ** 2) > 6 + 4 * np.sqrt(24 / len(known))
     if not (skewed or heavy):
         return
     # Ranks spread out what the line squeezes together. A value that most rows share would take up the

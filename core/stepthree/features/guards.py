@@ -7,6 +7,7 @@ and the contested output. The thresholds are listed in docs/data.md.
 import math
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -61,6 +62,10 @@ class Targets:
         selected = None if sample.selected is None else sample.selected[rows]
         return cls(rows, sample.roles, sample.division.outcome[rows], tuple(attributes), score, selected)
 
+    @cached_property
+    def by_score(self) -> Ints:
+        return association.in_order(np.zeros(len(self.rows)) if self.score is None else self.score)
+
     def at(self, places: Ints) -> Self:
         return replace(
             self,
@@ -104,7 +109,7 @@ def _copies_output(name: str, numbers: Floats, levels: Ints, targets: Targets) -
         correlation = association.rank_correlation(numbers, levels, targets.score)
         if correlation >= COPY_CORRELATION:
             return f"It copies the contested score: their rank correlation is {correlation:.2f}."
-        if association.banded(levels, by=targets.score) >= COPY_ACCURACY:
+        if association.banded(levels, targets.by_score) >= COPY_ACCURACY:
             return "It copies the contested score: its values are bands of that score."
         if correlation >= NAMESAKE_CORRELATION and _namesakes(name, targets.roles.score):
             return (

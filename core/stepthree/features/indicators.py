@@ -34,5 +34,7 @@ def indicated_levels(columns: Sequence[Column]) -> Ints:
 
 
 def _marks(column: Column) -> Flags:
+    if column.cells.dtype.is_float():
+        return np.asarray(column.cells.to_numpy() == 1)
     cells = spell(column.cells).str.to_lowercase()
     return cells.is_in(["1", "true", "yes", "y", "x"]).fill_null(False).to_numpy()

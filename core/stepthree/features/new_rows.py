@@ -22,16 +22,14 @@ def describe_readings(
     table: Table, training: pl.DataFrame, people: Ints | None = None
 ) -> dict[str, FeatureFormat]:
     """What new rows are checked against. It names no value that fewer than five people hold."""
-    readings = {}
+    readings, read = {}, set(training.columns)
     for profile in table.preview.columns:
-        if frame_name(profile.name) not in training.columns:
+        if frame_name(profile.name) not in read:
             continue
         cells, words, labels = training.get_column(frame_name(profile.name)), None, {}
         if not is_reduced(cells):
             numbers, seen = numbers_and_words(cells)
-            shared = shared_values(seen, people)
-            if shared.height <= MOST_KNOWN_WORDS and seen.count() - shared["rows"].sum() <= len(seen) / 4:
-                words = tuple(shared["value"].sort())
+            words = _known_words(seen, people)
             if profile.labels:
                 codes = set(
                     shared_values(seen.fill_null(spell(pl.Series(numbers, nan_to_null=True))), people)[
@@ -41,6 +39,14 @@ def describe_readings(
                 labels = {code: label for code, label in profile.labels.items() if code in codes}
         readings[profile.name] = FeatureFormat(kind=profile.kind, words=words, labels=labels)
     return readings
+
+
+def _known_words(seen: pl.Series, people: Ints | None) -> tuple[str, ...] | None:
+    if seen.null_count() == len(seen):
+        return ()
+    shared = shared_values(seen, people)
+    are_few = shared.height <= MOST_KNOWN_WORDS and seen.count() - shared["rows"].sum() <= len(seen) / 4
+    return tuple(shared["value"].sort()) if are_few else None
 
 
 def describe_missing(roles: Roles, training: pl.DataFrame) -> dict[str, tuple[str, ...]]:

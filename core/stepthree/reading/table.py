@@ -2,6 +2,7 @@
 
 import difflib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -99,10 +100,13 @@ class Table:
 
     preview: Preview
     frame: pl.LazyFrame
+    held: pl.DataFrame | None = None
+    """The same columns, if they are in memory. Asking `frame` for one takes longer the more there are."""
 
     @classmethod
     def of(cls, preview: Preview, columns: list[pl.Series]) -> Self:
-        return cls(preview, pl.LazyFrame({str(place): cells for place, cells in enumerate(columns)}))
+        held = pl.DataFrame({str(place): cells for place, cells in enumerate(columns)})
+        return cls(preview, held.lazy(), held)
 
     @property
     def rows(self) -> int:
@@ -112,9 +116,13 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.preview.columns]
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
     def find(self, name: str) -> str | None:
         """The table's spelling of a column's name."""
-        return find_name(name, self.names)
+        return name if name in self._places else find_name(name, self.names)
 
     def resolve(self, name: str) -> str:
         found = self.find(name)
@@ -123,8 +131,11 @@ class Table:
         return found
 
     def column(self, name: str) -> Column:
-        place = self.names.index(self.resolve(name))
-        cells = self.frame.select(str(place)).collect(engine="in-memory").to_series()
+        place = self._places[self.resolve(name)]
+        if self.held is None:
+            cells = self.frame.select(str(place)).collect(engine="in-memory").to_series()
+        else:
+            cells = self.held.to_series(place)
         return Column(self.preview.columns[place], cells)
 
     def save(self, path: Path) -> None:

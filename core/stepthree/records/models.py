@@ -12,6 +12,18 @@ from stepthree.records.calibration import Calibration
 from stepthree.records.card import POINTS_PER_LOG_ODDS, Card
 
 _ROWS_AT_ONCE = 16_384
+_ROWS_IN_CACHE = 256
+
+
+def as_columns(features: Floats, base: Floats | None) -> Floats:
+    """[inputs, rows], as models take them. Any contested log odds come last."""
+    columns = np.empty((features.shape[1] + (base is not None), len(features)), dtype=np.float32)
+    for start in range(0, len(features), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        columns[: features.shape[1], rows] = features[rows].T
+    if base is not None:
+        columns[-1] = base
+    return columns
 
 
 class Layer(Record):
@@ -103,11 +115,7 @@ class Candidate(Record):
         own = np.zeros(len(features))
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            columns = np.empty((features.shape[1] + (base is not None), len(own[rows])), dtype=np.float32)
-            columns[: features.shape[1]] = features[rows].T
-            if base is not None:
-                columns[-1] = base[rows]
-            own[rows] = self.model.apply(columns)
+            own[rows] = self.model.apply(as_columns(features[rows], None if base is None else base[rows]))
         return own
 
     def combine(self, output: Floats, score: Floats | None, base: Floats | None) -> Floats:

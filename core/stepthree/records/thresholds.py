@@ -21,3 +21,5 @@ LEAST_TEST_CLUSTERS = 5
 """The clusters that the test rows must hold for a finding."""
 PILOT_PENALTIES = (-2.5, -1.0, -0.4, -0.15, -0.05, 0.0, 0.05, 0.15, 0.4, 1.0, 2.5)
 """A first member with these penalties shows how the signed gap answers to λ."""
+MOST_UNSCREENED, SCREENED_INPUTS = 256, 96
+"""With more inputs than the first, the search's trees split on as many as the second."""

@@ -88,9 +88,12 @@ def looks_like_weight(name: str, values: Floats) -> bool:
 def _cells_filled(sample: Sample, count: ColumnProfile) -> float:
     """The share of the other columns' combinations that have a row, if none has two and both decisions do."""
     table = sample.sources.table
-    labels = [c for c in table.preview.columns if c is not count and c.distinct <= table.rows / 2]
+    most = table.rows / 2
+    labels = [c for c in table.preview.columns if c is not count and c.distinct <= most]
+    if len(labels) < max(2, len(table.preview.columns) - 3):
+        return 0
     combinations = math.prod(max(profile.distinct, 1) for profile in labels)
-    if len(labels) < 2 or len(labels) < len(table.names) - 3 or not 0.1 <= table.rows / combinations <= 2:
+    if not 0.1 <= table.rows / combinations <= 2:
         return 0
     frame = pl.DataFrame({str(place): table.column(c.name).cells for place, c in enumerate(labels)})
     return 0 if frame.is_duplicated().any() else table.rows / combinations

@@ -24,7 +24,7 @@ def linear_ladder(lesson: Lesson) -> Ladder:
 
 class TreeStudent:
     def __init__(self, features: Floats) -> None:
-        self._student = boosting.Student(features)
+        self._student = boosting.ScreenedStudent(features)
         self._weak: list[tuple[Floats, Trees]] = []
 
     def ladder(self, lesson: Lesson) -> Ladder:
@@ -43,7 +43,7 @@ class TreeStudent:
 def aligned_ladder(lesson: Lesson) -> Ladder:
     """Trees that keep each input's direction. So does a mixture of two such, short of the stronger."""
     directions = find_directions(lesson.search)
-    student = boosting.Student(lesson.features * ~directions.is_spike)
+    student = boosting.ScreenedStudent(lesson.features * ~directions.is_spike)
     slopes = lesson.slopes[0], max(lesson.slopes[0] + _ALIGNED_TOP * np.diff(lesson.slopes)[0], 0.0)
     targets = lesson.targets[0], lesson.targets[0] + _ALIGNED_TOP * np.diff(lesson.targets, axis=0)[0]
     models = [

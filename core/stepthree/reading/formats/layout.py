@@ -42,8 +42,8 @@ class _Evidence:
     """What the sampled rows say about whether one of them is a header."""
 
     def __init__(self, lines: list[Line], width: int) -> None:
-        rows = [line.cells for line in lines if len(line.cells) == width]
-        self.counts = [Counter(_key(row[place]) for row in rows) for place in range(width)]
+        rows = [tuple(map(_key, line.cells)) for line in lines if len(line.cells) == width]
+        self.counts = [Counter(row[place] for row in rows) for place in range(width)]
         for counts in self.counts:
             for blank in BLANKS:
                 del counts[blank]
@@ -53,7 +53,7 @@ class _Evidence:
             for counts in self.counts
         ]
         self.shapes = [Counter(map(_shape, counts.elements())) for counts in self.counts]
-        self.copies = Counter(tuple(map(_key, row)) for row in rows)
+        self.copies = Counter(rows)
 
     def votes(self, line: Line) -> tuple[int, int, int]:
         """How many cells are words above numbers, are words unlike the values below, and look like data."""

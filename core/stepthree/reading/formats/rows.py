@@ -59,6 +59,8 @@ def _rows_where(columns: list[RawColumn], test: Callable[[pl.Series], pl.Series]
     columns = sorted(columns, key=lambda column: not column.cells.dtype.is_numeric())
     rows = test(columns[0].cells).arg_true()
     for column in columns[1:]:
+        if rows.is_empty():
+            break
         rows = rows.filter(test(column.cells.gather(rows)))
     return rows.to_numpy()
 
@@ -75,6 +77,8 @@ def _header_repeats(columns: list[RawColumn]) -> Ints:
     if all(name.isdigit() for name in names):
         return np.empty(0, dtype=np.int64)
     rows = _rows_where(columns, lambda cells: _as_name(cells).is_in(names))
+    if not len(rows):
+        return rows
     found = [
         list(row) for row in zip(*(_as_name(column.cells.gather(rows)) for column in columns), strict=True)
     ]
