@@ -77,6 +77,23 @@ def test_luck_is_found_in_four_branches_and_in_branches_written_as_flags(tmp_pat
     assert {feature.status for feature in data.features if feature.name.startswith("v9")} == {"left_out"}
 
 
+def test_among_three_years_a_figure_for_each_year_is_left_out_with_the_year(tmp_path):
+    columns, level = with_luck(3, 1)
+    columns |= {"vintage": 2019 + level, "prime": np.array([3.25, 4.5, 3.75])[level]}
+    for answer, left_out in (({}, ["prime"]), ({"date": ["vintage"]}, [])):
+        features = reviewed(tmp_path, columns, not_a=answer).data.features
+        assert [feature.name for feature in features if feature.code == "unanswered"] == left_out
+
+
+def test_decisions_without_a_score_need_confirmed_features(tmp_path):
+    columns = loans()
+    columns["hired"] = columns["score"] > 0.5
+    decided = {"cutoff": None, "decision": "hired", "selected": ["true"], "features_known_at_decision": False}
+    assert not reviewed(tmp_path, columns, **decided).withholding
+    [reason] = reviewed(tmp_path, columns, score=None, exclude=["score"], **decided).withholding
+    assert reason.code == "unconfirmed_features"
+
+
 def test_a_pool_written_as_flags_is_suspected(tmp_path):
     columns, pool = loans(ROWS), np.random.default_rng(2).integers(8, size=ROWS)
     columns |= as_flags("v3", pool) | {"hired": columns["score"] > 0.3 + 0.05 * pool}

@@ -93,9 +93,9 @@ def test_a_persons_repeated_rows_do_not_pass_for_a_leak(tmp_path):
     assert fate(sample).status == "used"
 
 
-def test_guards_see_training_rows_only(tmp_path):
+def test_guards_see_the_first_third_of_the_split_only(tmp_path):
     numbered = LOANS | {"id": np.arange(4000)}
-    training = sample_of(tmp_path, numbered, id="id").part == TRAINING
+    training = sample_of(tmp_path, numbered, id="id").division.inspected == TRAINING
     columns = {
         "elsewhere": np.where(training, CHANCE < 0.5, REPAID),
         "there": np.where(training, REPAID, CHANCE < 0.5),

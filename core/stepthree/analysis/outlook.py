@@ -105,13 +105,18 @@ def _check_measure(rows: Modelling, settings: Settings, performance: MeasureName
 
 
 def _unconfirmed(settings: Settings) -> Iterator[Reason]:
+    """With no score to correct, a candidate stands on the features alone.
+
+    A late column can then echo the outcome, or the decision itself, and no comparison by row would show it.
+    """
     roles = settings.roles
-    if settings.contested.loss is not None and not (roles.decided_by or roles.features_known_at_decision):
+    is_contested = roles.decided_by or settings.contested.loss is not None
+    if is_contested and not (roles.score or roles.features_known_at_decision):
         yield Reason(
             code="unconfirmed_features",
-            sentence="A stated point does not show whether a candidate owes its performance to a column "
-            "recorded after the decision. Confirm that every feature was known in time "
-            "(--features-known-at-decision).",
+            sentence="Without the contested score for each row, nothing shows whether a candidate owes its "
+            "performance to a column recorded after the decision. Confirm that every feature was known in "
+            "time (--features-known-at-decision).",
         )
 
 

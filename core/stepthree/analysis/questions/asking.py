@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from stepthree.analysis.questions.forecast import Forecast, forecast_outcomes, forecast_rows
 from stepthree.analysis.questions.hindsight import find_luck, list_suspects
@@ -14,16 +15,17 @@ from stepthree.features.reduction import is_reduced
 from stepthree.inference.estimate import effective_number
 from stepthree.inference.luck import measure_levels
 from stepthree.reading.spelling import frame_name, user_name
-from stepthree.records.arrays import TEST
+from stepthree.records.arrays import TEST, Ints
 from stepthree.records.design import Addition, Design, Question, Shape
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import Settings
+from stepthree.records.thresholds import LEAST_BLOCKS
 from stepthree.records.wording import quoted
 from stepthree.sample.rows import Sample
 
 _ADDITIONS_LISTED = 5
 _SHAPES: dict[str, Shape] = {"id": "repeats", "pool": "pools", "cluster": "clusters", "date": "time"}
-_UNANSWERED = "Its values may have had luck that would not last, and the question about it has no answer yet."
+_UNANSWERED = "Its values may have had luck that would not last, and a question about that has no answer yet."
 
 
 def with_questions(sample: Sample, settings: Settings) -> Sample:
@@ -45,7 +47,8 @@ def with_questions(sample: Sample, settings: Settings) -> Sample:
         for question, partition in find_luck(sample, suspects, forecast):
             levels = partition.read([sample.column(name) for name in partition.columns])
             division = replace(sample.division, blocks=(*sample.division.blocks, levels))
-            sample, question = _without(replace(sample, division=division), question, partition.columns)
+            columns = (*partition.columns, *_following(sample, levels))
+            sample, question = _without(replace(sample, division=division), question, columns)
             questions.append(question)
         additions = _additions(sample, forecast)
     open_questions = (
@@ -76,8 +79,17 @@ def _about_id(sample: Sample) -> Iterator[Question]:
         )
 
 
+def _following(sample: Sample, levels: Ints) -> Iterator[str]:
+    """Features with one value in each set, such as a year's market rate, where no error allows for so few."""
+    count = len(np.unique(levels))
+    if count < LEAST_BLOCKS:
+        for cells in sample.features.iter_columns():
+            if not is_reduced(cells) and pl.DataFrame({"set": levels, "cell": cells}).n_unique() == count:
+                yield user_name(cells.name)
+
+
 def _without(sample: Sample, question: Question, columns: tuple[str, ...]) -> tuple[Sample, Question]:
-    keys = [key for key in map(frame_name, columns) if key in sample.features.columns]
+    keys = set(map(frame_name, columns)).intersection(sample.features.columns)
     if len(keys) == sample.features.width:
         meanwhile = "No other feature is left, so until that is answered there is no finding."
         return sample, question.model_copy(update={"meanwhile": meanwhile, "withholds": True})
