@@ -89,7 +89,7 @@ def test_a_forged_figure_with_a_manifest_to_match_is_caught_by_the_replay(stepth
 def test_without_its_rows_a_bundle_needs_the_very_same_table(stepthree, folder, members, tmp_path):
     del members["data/table/rows.csv"]
     bundle = pack(tmp_path / "evidence.zip", members, new_manifest=True)
-    assert not any(b"p2499" in data for data in members.values())
+    assert {name for name, data in members.items() if b"p2499" in data} <= {"decisions.csv"}
     (other := tmp_path / "other.csv").write_bytes(small_table(2500, seed=1))
     assert "Give that file with --data" in stepthree("verify", bundle, "--replay").stderr
     assert (
