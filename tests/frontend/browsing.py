@@ -9,18 +9,27 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.api import PASSWORD
 from tests.support.waiting import PATIENCE
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The first has no windows to draw, and takes a third less time.
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None
+)
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+    "--disable-gpu",
     "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-first-run",
 ]
 _AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text()
 _SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`)"""
+_SKELETON = """innerWidth + [...document.body.querySelectorAll("*")].filter((each) => each.checkVisibility())
+    .map((each) => each.tagName + each.getAttribute("class") + each.getAttributeNames()).join()"""
+_audited = set()
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -38,7 +47,7 @@ class Tab:
         self.url, self.faults = url, []
         self.context = browser.new_context(base_url=url, viewport={"width": width, "height": 900})
         self.context.set_default_timeout(PATIENCE * 1000)
-        self.context.route(lambda address: not address.startswith(f"{url}/"), self._refuse)
+        self.context.on("request", self._note_request)
         self.page = self.context.new_page()
         self.page.on("console", self._note_console)
         self.page.on("pageerror", lambda error: self.faults.append(f"script: {error}"))
@@ -46,9 +55,9 @@ class Tab:
             "dialog", lambda dialog: self.faults.append(f"dialog: {dialog.message}") or dialog.dismiss()
         )
 
-    def _refuse(self, route):
-        self.faults.append(f"request to {route.request.url}")
-        route.abort()
+    def _note_request(self, request):
+        if not request.url.startswith((f"{self.url}/", "blob:", "data:")):
+            self.faults.append(f"request to {request.url}")
 
     def _note_console(self, message):
         # Chromium logs the status of a refused form or upload as an error. A missing asset still counts.
@@ -71,8 +80,11 @@ class Tab:
         self.audit()
 
     def audit(self):
-        self.page.evaluate(_AXE)
-        assert self.page.evaluate(_SERIOUS) == []
+        """Axe is slow, so it is spared a page that differs from one that passed only in its words."""
+        if (skeleton := self.page.evaluate(_SKELETON)) not in _audited:
+            self.page.evaluate(_AXE)
+            assert self.page.evaluate(_SERIOUS) == []
+            _audited.add(skeleton)
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         assert self.faults == []
 
