@@ -12,6 +12,7 @@ from stepthree_backend.audit.checking import Written, find_damage
 from stepthree_backend.audit.copies import write_copy
 from stepthree_backend.audit.schemas import EntryView, Event, LogCheck
 from stepthree_backend.cases.access import open_case, role_in, sees_rows
+from stepthree_backend.cases.naming import file_name
 from stepthree_backend.errors import CAUSE_WITHHELD, ConflictError, ForbiddenError, NotFoundError
 from stepthree_backend.files.store import Download
 from stepthree_backend.models.audit import LogEntry
@@ -60,7 +61,7 @@ def download_log(actor: Actor, case_id: UUID) -> Download:
                 "An entry may quote a table, so only an editor or an owner can take this log."
             )
     content = write_copy(entries)
-    return Download(BytesIO(content), len(content), f"log-{case_id}.jsonl", LOG_TYPE)
+    return Download(BytesIO(content), len(content), file_name(case.name, file="log.jsonl"), LOG_TYPE)
 
 
 def has_whole_copy(db: Session, actor: Actor, case: Case) -> bool:
@@ -82,11 +83,12 @@ def download_kept(actor: Actor, case_id: UUID, number: int) -> Download:
         case = open_case(db, actor, case_id, "viewer", lock=True)
         event = _event(db, case_id, number)
         if sha256 := _report_of(event):
-            name = f"report-log-{number}.pdf"
+            name = file_name(case.name, f"log {number}", file="report.pdf")
             download = Download.of(actor.deployment.files.path(case_id, sha256), name, "application/pdf")
         else:
             version = _require_filing(db, actor, event)
-            sha256, name, text = version.sha256, f"filing-log-{number}.json", version.text.encode()
+            sha256, text = version.sha256, version.text.encode()
+            name = file_name(case.name, f"log {number}", file="filing.json")
             download = Download(BytesIO(text), len(text), name, "application/json")
         log(db, case, actor.user, "log.downloaded", entry=number, file=name, sha256=sha256)
     return download

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from stepthree_backend.actor import Actor
 from stepthree_backend.audit.checking import name_entries
 from stepthree_backend.cases import custody, holds, log
+from stepthree_backend.cases.naming import file_name
 from stepthree_backend.cases.schemas import CaseChange, DestructionOrder, Reason
 from stepthree_backend.cases.service import change_case, get_case
 from stepthree_backend.files.store import Download
@@ -128,10 +129,12 @@ def destruction_page(request: Request, actor: PageActor, case_id: UUID) -> Respo
 
 @router.get("/destructions/{case_id}/record.json")
 def download_record(actor: PageActor, case_id: UUID) -> Response:
-    text = custody.get_destruction(actor, case_id).model_dump_json(indent=1).encode()
-    return send_download(
-        Download(BytesIO(text), len(text), f"destruction-{case_id}.json", "application/json")
+    record = custody.get_destruction(actor, case_id)
+    text, name = (
+        record.model_dump_json(indent=1).encode(),
+        file_name(record.case_name, file="destruction.json"),
     )
+    return send_download(Download(BytesIO(text), len(text), name, "application/json"))
 
 
 def _settings(case_id: UUID) -> str:

@@ -29,8 +29,9 @@ def destroyed(api):
     early = api.get(f"/cases/{case}/log.jsonl").content
     ok(api.patch(f"/cases/{case}", json={"description": "Later."}))
     assert api.post(f"/cases/{case}/destroy", json=order).status_code == 409
-    whole = api.get(f"/cases/{case}/log.jsonl").content
-    return early.splitlines(), whole.splitlines(), ok(api.post(f"/cases/{case}/destroy", json=order))
+    whole = api.get(f"/cases/{case}/log.jsonl")
+    assert "A-case_log.jsonl" in whole.headers["content-disposition"]
+    return early.splitlines(), whole.content.splitlines(), ok(api.post(f"/cases/{case}/destroy", json=order))
 
 
 @pytest.fixture
