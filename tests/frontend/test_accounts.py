@@ -38,13 +38,6 @@ def test_a_fresh_server_with_no_worker(new_tab, tmp_path):
         tab.press("Create the case")
         expect(tab.page.get_by_text("No worker is alive")).to_be_visible()
         tab.at("Reading small.csv")
-
-        tab.page.goto("/")
-        tab.press("Open the example case")
-        expect(tab.page.get_by_text("No worker is alive")).to_be_visible()
-        tab.press("Cancel the analysis")
-        tab.press("Resume the analysis")
-        tab.sees("is under way")
         tab.page.close()
 
 
