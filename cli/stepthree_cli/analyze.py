@@ -117,8 +117,8 @@ def analyze(
 ) -> None:
     """Train small models, look for an alternative, project the frontier, and write the report.
 
-    Writes findings.json, report.pdf, evidence.zip and, if a candidate was tested, alternative.json.
-    If the search made a points card, card.xlsx applies it.
+    Writes findings.json, report.pdf, report.docx, evidence.zip and, if a candidate was tested,
+    alternative.json. If the search made a points card, card.xlsx applies it.
 
     Example:
     stepthree analyze loans.csv --outcome repaid --favorable yes --group sex --protected F --reference M

@@ -39,7 +39,7 @@ def fit(
 ) -> None:
     """Fit the scaling law to models trained elsewhere, and project it.
 
-    Writes findings.json, report.pdf and evidence.zip.
+    Writes findings.json, report.pdf, report.docx and evidence.zip.
 
     Example:
     stepthree fit points.csv --contested-loss 0.5 --contested-gap 0.2 --contested-parameters 1e6

@@ -20,8 +20,8 @@ def report(
 ) -> None:
     """Make the report again from stored findings, with its tables and charts. Trains nothing.
 
-    Writes report.pdf, tables.xlsx, each chart as PNG and SVG, and card.xlsx if the search made a points
-    card. It leaves evidence.zip as it is.
+    Writes report.pdf, its draft for Word report.docx, tables.xlsx, each chart as PNG and SVG, and card.xlsx
+    if the search made a points card. It leaves evidence.zip as it is.
 
     Example:
     stepthree report result/findings.json --filing filing.json --title "Loan approvals" --out filed
@@ -30,17 +30,21 @@ def report(
     from stepthree.evidence.outputs import Outputs
     from stepthree.records.releases import caution_about
     from stepthree.report.card_workbook import card_workbook
+    from stepthree.report.charts.paper import Drawings
     from stepthree.report.exports import CHART_FILES, chart_images, tables_workbook
     from stepthree.report.pdf import render_report
     from stepthree.report.typesetting import check_printable
+    from stepthree.report.word import render_draft
 
-    names = ["report.pdf", "tables.xlsx", "card.xlsx", *CHART_FILES]
+    names = ["report.pdf", "report.docx", "tables.xlsx", "card.xlsx", *CHART_FILES]
     folder = Outputs(out, names, overwrite=overwrite, inputs=[findings, filing])
     found, entered = read_findings_file(findings), options.read_filing(filing, labels)
     listed = list_others(read_others(others or ()), found)
     title = title or (found.data.table.name if found.data else findings.name)
+    drawings = Drawings(found)
     outputs = {
-        "report.pdf": render_report(found, title=title, filing=entered, others=listed),
+        "report.pdf": render_report(found, title=title, filing=entered, others=listed, drawings=drawings),
+        "report.docx": render_draft(found, title=title, filing=entered, others=listed, drawings=drawings),
         "tables.xlsx": tables_workbook(found, title=title, filing=entered, others=listed),
         **chart_images(found, title=title, filing=entered),
     }

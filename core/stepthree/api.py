@@ -52,8 +52,8 @@ def analyze(
 ) -> Findings:
     """Train, test and project. Bad input raises InputError before any training.
 
-    With `out`, that folder gets findings.json, report.pdf, evidence.zip and, if a candidate was tested,
-    alternative.json and any card.xlsx. A folder that holds one of these is refused, unless `overwrite`.
+    With `out`, that folder gets findings.json, report.pdf, report.docx, evidence.zip and, if a candidate was
+    tested, alternative.json and any card.xlsx. A folder that holds one is refused, unless `overwrite`.
     A frame is saved there too, as the Parquet file that the report names and that a replay needs.
     The report prints `title` and `filing`, and lists the earlier results whose folders are in `others`.
     More than one worker starts processes, so a script needs its `__main__` guard.

@@ -15,7 +15,7 @@ def sentences(stored):
         for part in stored.values() if isinstance(stored, dict) else stored:
             yield from sentences(part)
     elif isinstance(stored, str) and " " in stored:
-        yield stored
+        yield from stored.split(" × ")  # An intersection is named column by column.
 
 
 @pytest.mark.parametrize("name", ["auc", "projected", "decision", "stated", "step-one", "points"])

@@ -73,7 +73,7 @@ def test_adult_from_upload_to_pdf_in_five_screens_with_the_same_numbers_everywhe
     assert findings["settings"]["roles"]["exclude"] == ["race"]
     assert (projection["parameters"], projection["rows"]) == (9600, 32561)
 
-    traces = tab.traces(".chart.opening")
+    traces = tab.traces(".chart.frontier")
     assert (traces["Contested model"]["x"], traces["Contested model"]["y"]) == (
         [contested["gap"]],
         [contested["loss"]],
@@ -81,7 +81,7 @@ def test_adult_from_upload_to_pdf_in_five_screens_with_the_same_numbers_everywhe
     assert traces["Cautious edge of its band"]["y"] == projection["anchored"]["upper"]
     tab.page.get_by_label("What it came from").check()
     tab.sees("The small networks, the law that was fitted to them")
-    traces = tab.traces(".chart.opening")
+    traces = tab.traces(".chart.frontier")
     assert traces["Contested model"]["error_y"]["array"][0] > 0
     assert len(traces["Trained networks"]["x"]) == sum(len(cell["points"]) for cell in findings["cells"])
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from stepthree.report.blocks import Formula
@@ -24,14 +25,14 @@ def test_every_section_and_chart_on_a_tablet_by_keyboard(new_tab, api, finished)
     tab.sees(Formula().text)
     assert "Protected group" in tab.traces(".chart.rates")
 
-    assert "Trained networks" not in tab.traces(".chart.opening")
+    assert "Trained networks" not in tab.traces(".chart.frontier")
     tab.page.get_by_label("Projection", exact=True).press("ArrowRight")
     tab.sees("The small networks, the law that was fitted to them")
-    measured = tab.traces(".chart.opening")["Measured on the contested scores"]
+    measured = tab.traces(".chart.frontier")["Measured on the contested scores"]
     assert measured["y"] == finished.findings["projection"]["anchored"]["measured"]
     tab.page.get_by_label("What it came from").press("ArrowRight")
     tab.sees("The exact view shows")
-    laws = [trace["y"] for name, trace in tab.traces(".chart.opening").items() if "Fitted law" in name]
+    laws = [trace["y"] for name, trace in tab.traces(".chart.frontier").items() if "Fitted law" in name]
     assert laws == [finished.findings["projection"]["exact_loss"]]
 
     tab.page.get_by_role("button", name="score gap").first.press("Enter")
@@ -43,7 +44,7 @@ def test_every_section_and_chart_on_a_tablet_by_keyboard(new_tab, api, finished)
 def test_exploring_answers_as_the_api_does_and_changes_nothing(tab, api, finished):
     tab.page.goto(f"/analyses/{finished.analysis}")
     tab.fill(parameters="2,000,000", training_rows="1e6", margin="30%")
-    tab.sees("N⁺ = 2,000,000, D⁺ = 1,000,000 and a margin of 30%")
+    tab.sees("N⁺ = 2,000,000, D⁺ = 1,000,000 and a margin of 30% of the contested advantage")
     address = f"/analyses/{finished.analysis}/exploration"
     tried = api.read(address, parameters=2 * 10**6, training_rows=10**6, margin=0.3)["projection"]
     assert tried["delta_central"] > finished.findings["projection"]["delta_central"]
@@ -103,7 +104,10 @@ def test_a_finding_on_decisions_opens_with_the_decisions(tab, api):
     analysis = api.start(case, dataset, QUICK | {"time_budget": 0.1, "contested": {}})
     assert api.findings(analysis)["basis"] == "decision_gap"
     tab.open(f"/analyses/{analysis}", "Demonstrated")
-    expect(tab.page.locator(".chart").first).to_have_attribute("data-figure", "rates")
+    expect(tab.page.locator(".chart").first).to_have_attribute("data-figure", "tested")
+    assert tab.traces(".chart.opening")["Alternative"]["x"] == [
+        pytest.approx(100 * api.findings(analysis)["alternative"]["decision_gap"])
+    ]
     assert "Projected frontier" in tab.traces(".chart.frontier")
 
 
@@ -124,7 +128,7 @@ def test_points_trained_elsewhere_are_fitted(tab, api, finished):
     tab.press("Fit the frontier")
     tab.at("Not shown")
     tab.sees("trained elsewhere")
-    assert tab.traces(".chart.opening")["Contested model"]["x"] == [0.15]
+    assert tab.traces(".chart.frontier")["Contested model"]["x"] == [0.15]
     tab.press("Copy and change")
     expect(tab.page.locator("[name='contested.parameters']")).to_have_value("50000")
 
@@ -201,6 +205,7 @@ def test_markup_and_formulas_stay_text(tab, api):
     report = pdf_text(tab.download("Report"))
     for text in (name, formula, column, counsel, "PLTF-000041", "In my own words."):
         assert squeezed(text) in report
+    assert "&lt;b id=injected&gt;g" in members(tab.download("Word draft"))["word/document.xml"].decode()
     workbook = members(tab.download("Tables"))
     assert formula in workbook["xl/sharedStrings.xml"].decode()
     assert not any(b"<f>" in content for content in workbook.values())

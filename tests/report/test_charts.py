@@ -1,5 +1,7 @@
 """The marks of each chart, and that both painters draw them."""
 
+import pytest
+
 from stepthree.report.charts.marks import Plot
 from stepthree.report.charts.paper import draw_chart
 from stepthree.report.charts.plots import describe
@@ -14,7 +16,7 @@ def test_the_page_and_the_print_name_every_mark(shapes):
         names = {mark.name for mark in (chart.series if isinstance(chart, Plot) else chart.groups)}
         assert names == {trace["name"] for trace in paint(chart)["data"]} - {""}
         printed = draw_chart(findings, key, "svg").decode()
-        names = [label.text for label in getattr(chart, "labels", ())] or names
+        names = [label.text.split("\n")[0] for label in getattr(chart, "labels", ())] or names
         assert all(printed.count(f"<!-- {name} -->") == 1 for name in names)
 
 
@@ -29,6 +31,26 @@ def test_the_main_chart_names_four_things_on_itself_and_keeps_the_small_models_a
     ]
     apart = {trace["name"] for trace in behind["data"]} - drawn.keys()
     assert {"Trained networks", "Measured on the contested scores", "Fitted law"} <= apart
+
+
+def test_the_chart_of_the_test_has_the_bars_inside_the_shading_just_when_the_checks_pass(shapes):
+    for shape in ("demonstrated", "decision", "stated"):
+        findings = shapes[shape]
+        chart, tested = describe(findings, "tested"), findings.alternative
+        area, _, contested, model = chart.series
+        (narrowest, widest), heights = model.intervals
+        low, high = sorted((area.y[0], area.shaded_to[0]))
+        assert {check.name: check.passed for check in tested.checks} == {
+            "performance": all(low < height < high for height in heights),
+            "disparity": widest < area.x[1],
+            "reversal": narrowest > area.x[0],
+        }
+        scale = 100 if findings.performance == "accuracy" else 1
+        for point, figures in ((contested, findings.contested), (model, tested)):
+            assert point.y[0] == pytest.approx(scale * getattr(figures, findings.performance))
+            gap = figures.gap if findings.contested.decision_gap is None else 100 * figures.decision_gap
+            assert abs(point.x[0]) == pytest.approx(abs(gap))
+        assert len(chart.labels) == 4
 
 
 def test_the_frame_holds_every_single_point_with_its_bars(shapes):

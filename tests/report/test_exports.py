@@ -42,7 +42,7 @@ def test_a_formula_or_markup_stays_text(shapes, title):
 
 def test_each_chart_is_a_grey_png_and_an_svg(shapes):
     images = chart_images(shapes["demonstrated"])
-    charts = {"rates", "volumes", "frontier", "behind", "cells", "backtest", "resources"}
+    charts = {"tested", "rates", "volumes", "frontier", "behind", "cells", "backtest", "resources"}
     assert set(images) == {f"{chart}.{kind}" for chart in charts for kind in ("png", "svg")}
     for chart in charts:
         red, green, blue, _ = Image.open(io.BytesIO(images[f"{chart}.png"])).split()

@@ -34,6 +34,9 @@ def test_every_shape_prints_its_summary_on_one_page_and_every_exhibit(shapes, sh
     for sentence in (
         summary.headline,
         summary.lead,
+        summary.why,
+        summary.step,
+        *(figures for facts in summary.facts for _, figures in facts.items),
         *summary.found,
         *summary.certainty,
         *summary.not_shown,
@@ -41,6 +44,8 @@ def test_every_shape_prints_its_summary_on_one_page_and_every_exhibit(shapes, sh
     ):
         assert squeezed(sentence) in squeezed(sheets[1])
     assert "1. The question" in sheets[2]
+    body = next(page for page, sheet in enumerate(sheets) if "The headings follow Fed. R. Civ. P." in sheet)
+    assert body - 1 <= 9
     whole = squeezed(" ".join(sheets))
     for number, exhibit in enumerate(exhibits_of(findings, None), 1):
         assert squeezed(f"Exhibit {number}. {exhibit.caption}") in whole

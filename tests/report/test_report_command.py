@@ -48,6 +48,7 @@ def test_it_writes_the_report_the_workbook_and_the_charts(stored, tmp_path):
     )
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "report.pdf",
+        "report.docx",
         "tables.xlsx",
         "rates.png",
         "rates.svg",
@@ -100,7 +101,7 @@ def test_the_printed_analyze_command_repeats_the_analysis(tmp_path, monkeypatch)
 
 def test_the_printed_fit_command_repeats_the_fit(shapes, folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "POINTS").write_bytes((folder / "points.csv").read_bytes())
+    (tmp_path / "points.csv").write_bytes((folder / "points.csv").read_bytes())
     findings = shapes["points"]
     again = run_printed(fit_command(findings))
     assert (again.fit, again.contested_model) == (findings.fit, findings.contested_model)

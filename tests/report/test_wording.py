@@ -30,9 +30,9 @@ def rows(findings, key, others=()):
 
 
 def test_only_a_demonstrated_model_is_called_an_alternative(shapes):
-    assert "Selected by the alternative" in section(shapes["demonstrated"], "alternative")
+    assert "Selected by the alternative" in section(shapes["demonstrated"], "comparison")
     for shape in ("projected", "too few rows"):
-        words = section(shapes[shape], "alternative")
+        words = section(shapes[shape], "alternative") + section(shapes[shape], "comparison")
         assert "Selected by the candidate" in words
         assert "No finding rests on them" in words
         assert "alternative" not in words.lower()
@@ -44,7 +44,7 @@ def test_the_summary_follows_the_finding(shapes):
         named = [key for key, name in terms.FINDINGS.items() if summary.headline.startswith(name)]
         assert named == [findings.finding] or summary.headline.endswith('the finding is "not shown".')
         assert (NOT_SHOWN_MEANS in summary.not_shown) == (findings.finding == "not_shown")
-        assert ("The alternative selects as many" in summary.lead) == (findings.basis == "decision_gap")
+        assert ("the alternative selects as many" in summary.lead) == (findings.basis == "decision_gap")
     projected = repr(summarize(shapes["projected"]))
     assert "Nobody trained" in projected
     assert "does not show that any decision would change" in projected
@@ -71,8 +71,9 @@ def test_a_demonstration_gives_the_least_narrowing_that_it_establishes(shapes, l
         check.model_copy(update={"lower": lower if check.name == "disparity" else 0.9})
         for check in findings.alternative.checks
     ]
-    alternative = findings.alternative.model_copy(update={"checks": checks})
+    alternative = findings.alternative.model_copy(update={"checks": checks, "level": 0.0075})
     certainty = summarize(findings.model_copy(update={"alternative": alternative})).certainty
+    assert "99.25% lower bound" in certainty[1]
     assert certainty[1].endswith(f"is {written} percentage points.")
 
 
@@ -84,7 +85,7 @@ def test_the_summary_gives_the_gap_that_tells_against_the_finding(shapes):
         assert ("does not show a smaller gap in average scores" in repr(summary)) == is_said
     projected = shapes["projected"]
     gap = f"and {100 * abs(projected.alternative.decision_gap):.1f} "
-    assert gap in summarize(projected).found[-1]
+    assert gap in summarize(projected).why
 
 
 def test_the_networks_add_up_and_a_margin_that_was_not_applied_is_explained(shapes):
@@ -96,8 +97,8 @@ def test_the_networks_add_up_and_a_margin_that_was_not_applied_is_explained(shap
 
 
 def test_a_finding_rests_on_the_projection_only_when_it_is_projected(shapes):
-    assert "The finding rests on its band" in section(shapes["projected"], "projection")
-    assert "No finding rests on it." in section(shapes["demonstrated"], "projection")
+    assert "The finding rests on that edge" in section(shapes["projected"], "projection")
+    assert "No finding rests on the curve." in section(shapes["demonstrated"], "projection")
     unsupported = "".join(section(shapes["unsupported"], key) for key in ("projection", "derivation"))
     for words in (
         "(unsupported)",
@@ -174,7 +175,7 @@ def test_ratios_at_the_edges(shapes, own, other, ratio, too_few, expected):
     findings = findings.model_copy(update={"disparity": findings.disparity.model_copy(update=figures)})
     row = rows(findings, "disparity")[1]
     assert [*row[1:4], row[-1]] == expected
-    assert expected[2] in summarize(findings).found[0]
+    assert expected[2] in repr(summarize(findings).facts).lower()
 
 
 def test_a_ratio_that_could_be_chance_is_called_so(shapes):
@@ -196,7 +197,11 @@ def test_every_other_analysis_is_listed_or_said_to_be_unknown(shapes):
         OtherAnalysis(name="Third", state="failed"),
     ]
     listed = [(row[0], row[-1]) for row in rows(findings, "others", others)]
-    assert listed == [("First", "Not shown"), ("Second", "Cancelled"), ("Third", "Failed")]
+    assert listed == [
+        ("First, started 2027-01-02", "Not shown."),
+        ("Second", "Cancelled"),
+        ("Third", "Failed"),
+    ]
     assert "3 other analyses" in summarize(findings, others).certainty[-1]
     assert "no other analysis" in section(findings, "others", others=())
     assert "cannot know what other analyses" in section(findings, "others", others=None)
@@ -208,7 +213,7 @@ def test_discovery_asks_for_what_is_missing_unless_a_model_was_demonstrated(shap
         assert ("discovery" in tables_of(findings)) == (findings.finding != "demonstrated" or unsettled)
     asked = {shape: repr(discovery_requests(findings)) for shape, findings in shapes.items()}
     assert "About 12,000 more rows" in asked["too few rows"]
-    assert "20,000, if D⁺ is right" in asked["projected"]
+    assert "20,000, if the number given is right" in asked["projected"]
     assert "The outcome, where it is blank" in asked["projected"]
     assert "the later outcome" in asked["step one"]
     assert "unrounded score" in asked["no contested model"]
@@ -266,12 +271,13 @@ def test_the_result_leads_with_people(shapes):
     findings = findings.model_copy(update=once)
     group, tested = findings.disparity.protected, findings.alternative.groups[1]
     more = tested.after.selected - tested.before.selected
-    assert summarize(findings).lead == (
-        f'Of {group.rows:,} people in the group "b", {group.selected:,} were selected. '
-        f"The alternative selects as many people in all, and {more:.0f} more of the {tested.rows:,} from "
-        "that group on whom it was tested: "
-        f"at that rate, about {more / tested.rows * group.rows:.0f} more of the {group.rows:,}."
+    summary = summarize(findings)
+    assert summary.lead == (
+        f'Of {group.rows:,} people whose group is "b", {group.selected:,} were selected; the alternative '
+        f"selects as many people in all, and about {more / tested.rows * group.rows:.0f} more from this "
+        "group."
     )
+    assert f"{tested.rows:,} test rows the alternative selects {tested.after.selected:,.0f}" in summary.step
 
 
 @pytest.mark.parametrize(("after", "turns"), [(-0.036, True), (0.036, False)])

@@ -14,7 +14,7 @@ from stepthree_backend.errors import ConflictError
 from stepthree_backend.models.reports import ReportContext
 
 HandoutName = Literal[
-    "report.pdf", "evidence.zip", "tables.xlsx", "charts.zip", "alternative.json", "card.xlsx"
+    "report.pdf", "report.docx", "evidence.zip", "tables.xlsx", "charts.zip", "alternative.json", "card.xlsx"
 ]
 
 
@@ -41,6 +41,12 @@ def _write_report(material: Material, path: Path) -> None:
     from stepthree.report.pdf import render_report
 
     path.write_bytes(render_report(material.findings, **dict(material.context)))
+
+
+def _write_draft(material: Material, path: Path) -> None:
+    from stepthree.report.word import render_draft
+
+    path.write_bytes(render_draft(material.findings, **dict(material.context)))
 
 
 def _write_evidence(material: Material, path: Path) -> None:
@@ -87,10 +93,12 @@ def _write_card(material: Material, path: Path) -> None:
 
 
 _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 HANDOUTS: dict[HandoutName, Handout] = {
     "evidence.zip": Handout("application/zip", _write_evidence, is_issued=True),
     "report.pdf": Handout("application/pdf", _write_report, is_issued=True),
     "tables.xlsx": Handout(_WORKBOOK, _write_tables, is_issued=True),
+    "report.docx": Handout(_WORD, _write_draft),
     "charts.zip": Handout("application/zip", _write_charts),
     "alternative.json": Handout("application/json", _write_exhibit),
     "card.xlsx": Handout(_WORKBOOK, _write_card),

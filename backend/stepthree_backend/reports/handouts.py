@@ -52,7 +52,7 @@ def hand_out(actor: Actor, analysis_id: UUID, name: HandoutName, *, include_rows
     with files.scratch(case.id) as folder:
         path = folder / (BUNDLE_WITH_ROWS if with_rows else name)
         HANDOUTS[name].write(Material(findings, standing.printed, bundle, rows, bool(frozen)), path)
-        filename = download_name(case.name, analysis, path.name, number)
+        filename = download_name(case.name, analysis, path.name, None if name == "report.docx" else number)
         download = files.hand_over(path, filename, HANDOUTS[name].media_type)
         try:
             _record(actor, analysis_id, need, path)

@@ -2,7 +2,13 @@
 
 from collections.abc import Callable
 
-from stepthree.analysis.qualifiers import denials, describe_bonus, harmed_groups, protected_in_use
+from stepthree.analysis.qualifiers import (
+    denials,
+    describe_bonus,
+    harmed_groups,
+    name_groups,
+    protected_in_use,
+)
 from stepthree.records.challenges import Challenge, ChallengeCode, Status
 from stepthree.records.data import DataSummary
 from stepthree.records.design import Design
@@ -152,9 +158,11 @@ class _Answers:
         most = listed(quoted(addition.feature) for addition in self.data.additions)
         adding = f" The features that add most to the contested model are {most}." if most else ""
         if self.roles.features_known_at_decision:
+            offered = ", and all that the offered scores read," * bool(self.roles.candidate_score)
             return (
                 "cannot_be_checked",
-                f"The user confirmed that every feature was known in time, which no row can show.{adding}",
+                f"The user confirmed that every feature{offered} was known in time, which no row can "
+                f"show.{adding}",
             )
         if said := self._said("unconfirmed_features"):
             return "cannot_be_checked", said
@@ -196,8 +204,7 @@ class _Answers:
         if harmed := harmed_groups(alternative):
             return (
                 "raised",
-                "Significantly fewer are selected, or fall further behind: "
-                f"{listed(quoted(c.protected) for c in harmed)}.",
+                f"Significantly fewer are selected, or fall further behind: {name_groups(harmed)}.",
             )
         return "held", f"Of {counted(len(alternative.comparisons), 'other group')}, none loses significantly."
 

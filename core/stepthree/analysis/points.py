@@ -62,6 +62,7 @@ def fit_points(table: Table, settings: PointsSettings) -> Findings:
         chance_loss=chance,
         fit=fit,
         cells=cells,
+        points_table=table.preview.source,
     )
     return findings.model_copy(update=projected_figures(findings, points, vertices))
 

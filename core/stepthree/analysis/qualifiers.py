@@ -57,8 +57,9 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
             "The user put that back.",
         )
     if alternative and (harmed := harmed_groups(alternative)):
-        names = listed(f"{quoted(each.protected)} ({each.attribute})" for each in harmed)
-        sentence = f"Others pay for it. These fare significantly worse on the test rows: {names}."
+        sentence = (
+            f"Others pay for it. These fare significantly worse on the test rows: {name_groups(harmed)}."
+        )
         yield Reason(code="worsens_others", sentence=sentence)
     if findings.settings and (answers := denials(findings.settings.roles)):
         yield Reason(code="rests_on_answer", sentence=f"It rests on the user's word that {listed(answers)}.")
@@ -93,6 +94,11 @@ def protected_in_use(features: tuple[Feature, ...]) -> list[str]:
 
 def harmed_groups(alternative: Alternative) -> list[ComparisonImpact]:
     return harmed_among(alternative.comparisons, alternative.groups[1].attribute)
+
+
+def name_groups(comparisons: Iterable[ComparisonImpact]) -> str:
+    """Each with its column, by which a report finds its label."""
+    return listed(f"{quoted(each.protected)} ({each.attribute})" for each in comparisons)
 
 
 def harmed_among(comparisons: Iterable[ComparisonImpact], primary: str) -> list[ComparisonImpact]:

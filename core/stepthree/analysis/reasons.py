@@ -37,7 +37,11 @@ _KINDS: dict[Family, str] = {
 def passed(
     tested: Tested, findings: Findings, contested: Contested, alternative: Alternative
 ) -> Iterator[Reason]:
-    within = f"within the {findings.margin * 100:g}% margin" if findings.margin else "no worse"
+    within = "no worse"
+    if findings.margin and (meaning := findings.margin_meaning):
+        is_rate = meaning.measure in ("accuracy", "unfavorable_rate")
+        size = f"{100 * meaning.allowance:.2f} points" if is_rate else f"{meaning.allowance:.4f}"
+        within = f"within the margin of {size} ({findings.margin * 100:g}% of the advantage over chance)"
     if findings.margin_points is not None:
         within = f"within the margin of {findings.margin_points:g} points"
     model = "One model, fitted without the test rows,"
@@ -190,8 +194,8 @@ def _break_even(unseen: Unseen) -> Iterator[Reason]:
     rate = "any share" if unseen.break_even_rate >= 1 else f"up to {unseen.break_even_rate:.1%}"
     yield Reason(
         code="break_even",
-        sentence=f"The candidate selects {unseen.newly_selected:,.0f} people whom the contested model does "
-        "not. On the "
+        sentence=f"The tested model selects {unseen.newly_selected:,.0f} people whom the contested model "
+        "does not. On the "
         f"test rows it meets the margin if {rate} of them have an unfavorable outcome; among the selected "
         f"who are nearest to the cutoff, {unseen.nearest_rate:.1%} did.",
     )

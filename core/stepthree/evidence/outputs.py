@@ -71,7 +71,7 @@ class Outputs:
 
 def result_folder(folder: Path, *, overwrite: bool, inputs: Iterable[Path | None] = ()) -> Outputs:
     """For `analyze` and `fit`."""
-    names = ("findings.json", "report.pdf", "evidence.zip", "alternative.json", "card.xlsx")
+    names = ("findings.json", "report.pdf", "report.docx", "evidence.zip", "alternative.json", "card.xlsx")
     return Outputs(folder, names, overwrite=overwrite, inputs=inputs)
 
 

@@ -13,6 +13,7 @@ from stepthree.records.evidence import ReportDetails
 from stepthree.records.filing import Filing, OtherAnalysis
 from stepthree.records.findings import METHOD, Findings
 from stepthree.records.wording import listed
+from stepthree.report.charts.paper import Drawings
 from stepthree.report.pdf import render_report
 from stepthree.report.typesetting import needs_installed_fonts
 
@@ -21,7 +22,12 @@ _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 def report_files(
-    findings: Findings, *, title: str, filing: Filing, others: Sequence[OtherAnalysis] | None
+    findings: Findings,
+    *,
+    title: str,
+    filing: Filing,
+    others: Sequence[OtherAnalysis] | None,
+    drawings: Drawings | None = None,
 ) -> dict[str, bytes]:
     """A bundle of an earlier method keeps the list of files that its own release knows."""
     size = findings.contested_model
@@ -32,7 +38,7 @@ def report_files(
         others=None if others is None else tuple(others),
         typesetter=_typesetter(),
     )
-    files = {REPORT: _render(findings, details)}
+    files = {REPORT: _render(findings, details, drawings)}
     return files | (
         {DETAILS: details.model_dump_json(indent=1).encode()} if findings.method == METHOD else {}
     )
@@ -62,8 +68,10 @@ def check_report(findings: Findings, report: bytes, stored_details: bytes) -> li
     return [Difference(unchecked, fails=False)]
 
 
-def _render(findings: Findings, details: ReportDetails) -> bytes:
-    return render_report(findings, title=details.title, filing=details.filing, others=details.others)
+def _render(findings: Findings, details: ReportDetails, drawings: Drawings | None = None) -> bytes:
+    return render_report(
+        findings, title=details.title, filing=details.filing, others=details.others, drawings=drawings
+    )
 
 
 def _typesetter() -> dict[str, str]:

@@ -10,6 +10,7 @@ from stepthree.records.disparity import Disparity
 from stepthree.records.encoder import TextEncoder
 from stepthree.records.frontier import Backtest, Curves, Fit, MeasuredCell, Projection, Resources, Variation
 from stepthree.records.margin import MarginMeaning
+from stepthree.records.reading import Source
 from stepthree.records.reasons import Reason
 from stepthree.records.settings import ContestedModel, MeasureName, Settings
 from stepthree.records.shape import Shape
@@ -85,5 +86,7 @@ class Findings(Record):
     training: Training | None = None
     error_rates: ErrorRates | None = None
     data: DataSummary | None = None
+    points_table: Source | None = None
+    """The file of points that were trained elsewhere."""
     settings: Settings | None = None
     """None for points that were trained elsewhere."""

@@ -7,7 +7,18 @@ from typing import Literal
 from stepthree.report.numbers import Number
 
 Cell = str | Number
-ChartKey = Literal["rates", "volumes", "break-even", "frontier", "behind", "cells", "backtest", "resources"]
+ChartKey = Literal[
+    "tested",
+    "pools",
+    "rates",
+    "volumes",
+    "break-even",
+    "frontier",
+    "behind",
+    "cells",
+    "backtest",
+    "resources",
+]
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,14 @@ class Definitions:
 
 
 @dataclass(frozen=True)
+class Facts:
+    """A few named figures under a title. It is no exhibit, and has no number."""
+
+    title: str
+    items: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Entry:
     """A person's own words, set apart from the software's. Empty text leaves a blank to fill in."""
 
@@ -72,7 +91,7 @@ class Signature:
     labels: Sequence[str]
 
 
-Block = str | Table | Chart | Heading | Bullets | Definitions | Entry | Command | Formula | Signature
+Block = str | Table | Chart | Heading | Bullets | Definitions | Facts | Entry | Command | Formula | Signature
 """A bare string is a paragraph."""
 
 

@@ -1,17 +1,19 @@
 """How surely: the error rate for this design of table, the least that was established, and other runs."""
 
 from collections.abc import Iterator, Sequence
+from math import floor
 
+from stepthree.records.alternatives import Alternative
 from stepthree.records.filing import OtherAnalysis
 from stepthree.records.findings import Finding, Findings
-from stepthree.report.labels import names_a_model
+from stepthree.report.aspects import names_a_model
 from stepthree.report.numbers import count, decimal, frequency, points
 from stepthree.report.terms import is_step_one_only
 
 UNMEASURED = "The method's error rate has not been measured on tables of this design, so none is given."
 _BUILT: dict[Finding, str] = {
-    "demonstrated": "The test is built so that a model that does not meet its conditions passes at most "
-    "2.5% of the time.",
+    "demonstrated": "The test is built to pass a model that does not meet its conditions at most 2.5% of "
+    "the time, however many are tried.",
     "conditional": "If the assumption holds, the test is built so that a model that does not meet its "
     "conditions passes at most 2.5% of the time. These rows cannot say whether it holds.",
     "projected": "The lower bound is built to overstate the reduction at most 2.5% of the time, if the "
@@ -53,9 +55,14 @@ def _least_narrowing(findings: Findings) -> Iterator[str]:
     lower = next(check.lower for check in findings.alternative.checks if check.name == "disparity")
     bound = f"{points(lower)} percentage points" if findings.basis == "decision_gap" else decimal(lower, 4)
     yield (
-        "How far the gap moves is less sure than that it moves: the 97.5% lower bound on the change, beyond "
-        f"what chance buys, is {bound}."
+        f"How far the gap moves is less sure than that it moves: the test's "
+        f"{confidence(findings.alternative)} lower bound on the change, beyond what chance buys, is {bound}."
     )
+
+
+def confidence(tested: Alternative) -> str:
+    """Of the one-sided bounds of its own test, which had only a part of the whole chance of error."""
+    return f"{floor(round(10_000 * (1 - tested.level), 6)) / 100:g}%"
 
 
 def describe_others(others: Sequence[OtherAnalysis] | None) -> str:

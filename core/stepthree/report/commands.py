@@ -32,13 +32,15 @@ def analyze_command(settings: Settings, data: DataSummary, text_encoder: str | N
 
 
 def fit_command(findings: Findings) -> str:
+    table = findings.points_table
     options = [
+        *(_reading(table.options) if table else ()),
         *_settings(findings.contested_model),
         *(_settings(findings.fit.settings) if findings.fit else ()),
     ]
     if findings.chance_loss is not None:
         options += [("base_rate", _base_rate(findings.chance_loss)), ("margin", findings.margin)]
-    return _command(["fit", "POINTS"], [*options, ("out", "result")])
+    return _command(["fit", _path(table) if table else "POINTS"], [*options, ("out", "result")])
 
 
 def replay_command(data: DataSummary, text_encoder: str | None) -> str:

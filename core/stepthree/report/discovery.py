@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from stepthree.records.data import DataSummary
 from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_TEST_ROWS
-from stepthree.report.labels import lacks_outcomes, names_a_model
+from stepthree.report.aspects import lacks_outcomes, names_a_model
 from stepthree.report.numbers import count
 from stepthree.report.terms import is_step_one_only
 
@@ -62,7 +62,7 @@ def _rows(findings: Findings) -> Iterator[Request]:
         known = findings.contested_model.training_rows
         yield Request(
             "The rows on which the contested model was trained",
-            f"All of them: {count(known)}, if D⁺ is right" if known else "All of them",
+            f"All of them: {count(known)}, if the number given is right" if known else "All of them",
             "Lets a candidate learn from as much data as the contested model did, and then be tested. No "
             "projection in rows would be needed.",
         )
@@ -123,7 +123,7 @@ def _figures(findings: Findings) -> Iterator[Request]:
     if not lacks_outcomes(findings):
         given = model.parameters is not None and model.training_rows is not None
         yield Request(
-            "Records of the contested model's type, its number of parameters (N⁺) and of training rows (D⁺)",
+            "Records of the contested model's type, and its numbers of parameters and of training rows",
             "For each version in use",
             f"{'Confirms' if given else 'Gives'} the size that the frontier is projected to.",
         )

@@ -1,33 +1,63 @@
 """What the tested model changes, in people and in points."""
 
-from stepthree.records.alternatives import Alternative
+from stepthree.records.alternatives import Alternative, Price
+from stepthree.records.disparity import Disparity
 from stepthree.records.findings import Findings
-from stepthree.records.wording import quoted
-from stepthree.report.labels import decision_gaps, gap_name, names_a_model, turns, within_pools
-from stepthree.report.numbers import count, decimal, people, percent, points
-from stepthree.report.step_one import is_cut_at_median, limited_to
+from stepthree.report.aspects import assumption, decision_gaps, gap_name, names_a_model, turns, within_pools
+from stepthree.report.margins import SHORT_NAMES, amount
+from stepthree.report.naming import unfavorable_outcome, whose
+from stepthree.report.numbers import count, decimal, people, per_thousand, percent, points, setting
+from stepthree.report.step_one import best_p, could_be_chance, is_cut_at_median, is_selected_alone, limited_to
 from stepthree.report.terms import tested_model
+from stepthree.report.trial import Trial
 
 
 def in_people(findings: Findings) -> str:
-    """The sentences that a result leads with. Empty where nobody's decision is known."""
+    """The sentence that a result leads with. Empty where nobody's decision is known."""
     if (disparity := findings.disparity) is None:
         return ""
     group, unit = disparity.protected, _unit(findings)
+    size = f"{'an estimated ' * bool(disparity.estimated)}{count(group.rows)} "
+    size += "sampled " * bool(disparity.weight)
+    selected = f"{'about ' * bool(disparity.estimated)}{count(group.selected)}"
+    if disparity.weight:
+        selected = f"a weighted {percent(group.rate)}"
     fared = "scored better than the median" if is_cut_at_median(findings) else "were selected"
     lead = (
-        f"Of {count(group.rows)} {unit} in the group {quoted(group.label)}{limited_to(findings)}, "
-        f"{count(group.selected)} {fared}."
+        f"Of {size}{unit} {whose(disparity.attribute, group.label)}{limited_to(findings)}, {selected} {fared}"
     )
     alternative = findings.alternative
     if not names_a_model(findings) or alternative is None or alternative.more_selected_per_thousand is None:
-        return lead
-    share, tested = alternative.more_selected_per_thousand / 1000, alternative.groups[1].rows
-    more, where = "more" if share >= 0 else "fewer", "each pool" if within_pools(findings) else "all"
+        return f"{lead}{_against_the_others(findings, disparity)}."
+    more = alternative.more_selected_per_thousand
+    gain = f"{count(abs(more) / 1000 * group.rows)} {'more' if more >= 0 else 'fewer'} from this group"
+    if disparity.weight:
+        gain = f"{per_thousand(abs(more))} {'more' if more >= 0 else 'fewer'} in every 1,000 from this group"
+    where = "each pool" if within_pools(findings) else "all"
+    return f"{lead}; the alternative selects as many {unit} in {where}, and about {gain}."
+
+
+def _against_the_others(findings: Findings, found: Disparity) -> str:
+    """The shortfall among those who competed with each other."""
+    within = found.within_pools
+    shortfall, too_few = (within.shortfall, within.too_few) if within else (found.shortfall, found.too_few)
+    if shortfall is None or too_few or is_selected_alone(found):
+        return ""
+    others = f"those {whose(found.attribute, found.reference.label)}"
+    if found.weight:
+        return f", against {percent(found.reference.rate)} of {others}" + (
+            ", with all pools together" * bool(within)
+        )
+    questions = findings.data.questions if findings.data else ()
+    where = " in the same pools" * bool(within)
+    where += ", if all competed with each other" * any(question.kind == "pool" for question in questions)
+    if not round(shortfall):
+        return f": as many as at the rate of {others}{where}"
+    bounds = (within or found).impact_ratio_interval
+    chance = ", which could be chance" * could_be_chance(bounds, best_p(within) if within else found.fisher_p)
     return (
-        f"{lead} The alternative selects as many {unit} in {where}, and {count(abs(share) * tested)} {more} "
-        f"of the {count(tested)} from that group on whom it was tested: at that rate, about "
-        f"{count(abs(share) * group.rows)} {more} of the {count(group.rows)}."
+        f": {count(abs(shortfall))} {'fewer' if shortfall > 0 else 'more'} than at the rate of {others}"
+        f"{where}{chance}"
     )
 
 
@@ -38,6 +68,65 @@ def _unit(findings: Findings) -> str:
     return (
         "rows" if repeats or (findings.disparity and findings.disparity.allows_for == "people") else "people"
     )
+
+
+def describe_step(findings: Findings) -> str:
+    """From all rows to the test rows. Empty where no model was tested on decisions."""
+    split, alternative = findings.data and findings.data.split, findings.alternative
+    if not split or alternative is None or findings.disparity is None:
+        return ""
+    step = (
+        "The disparity is measured on all rows, but a model cannot be judged on the rows that built it. So "
+        f"{count(split.training.total + split.validation.total)} rows built the models and "
+        f"{count(split.test.total)} others, the test rows, judged them, which is why the contested "
+        "model has two sets of figures."
+    )
+    group = alternative.groups[1]
+    if not names_a_model(findings) or group.before is None or findings.disparity.weight:
+        return step
+    return (
+        f"{step} Of the protected group's {count(group.rows)} test rows the alternative selects "
+        f"{count(group.after.selected)} and the contested model {count(group.before.selected)}; the opening "
+        "sentence scales that difference to the whole group."
+    )
+
+
+def describe_price(findings: Findings, price: Price) -> str:
+    """In the decision-maker's terms, whatever the measure. It has no full stop."""
+    cautious = f"up to {per_thousand(max(price.most, 0.1))} more" if price.most > 0 else "still no more"
+    return (
+        f"Of every 1,000 selected, {count(price.contested)} have {unfavorable_outcome(findings)} under the "
+        f"contested model. The {tested_model(findings)} has {per_thousand(abs(price.more))} "
+        f"{'more' if price.more >= 0 else 'fewer'}{assumption(findings)}; allowing for chance, {cautious}"
+    )
+
+
+def describe_miss(findings: Findings, tested: Alternative, trial: Trial) -> str:
+    """By how much each condition was missed. Empty if none was. It is a clause."""
+    failed, misses = {check.name for check in tested.checks if not check.passed}, []
+    fall = trial.gap_before - trial.gap_after
+    if "performance" in failed:
+        chance = "allowing for chance, " * (trial.cost <= trial.allowance)
+        cost = trial.most_cost if chance else trial.cost
+        misses.append(
+            f"{chance}its {SHORT_NAMES[trial.measure]} {'may be' if chance else 'is'} "
+            f"{amount(trial.measure, cost)} worse{assumption(findings)}, which is past the margin"
+        )
+    elif "no_credit" in failed:
+        misses.append("it stays within the margin only with credit for features that may have come too late")
+    if "disparity" in failed and fall <= 0:
+        misses.append("it does not narrow the gap")
+    elif "disparity" in failed:
+        misses.append(
+            f"it narrows the gap by {trial.gap(fall)}, and would need over "
+            f"{trial.gap(trial.widest - trial.gap_after, '')} to rule out chance"
+        )
+    if "reversal" in failed:
+        misses.append("it may leave as large a gap the other way")
+    least = findings.settings.least_reduction if findings.settings else 0
+    if not failed and (tested.reduction or 0) < least:
+        misses.append(f"it removes {percent(tested.reduction)} of the gap, and {setting(least)} was required")
+    return "; and ".join(misses)
 
 
 def describe_gain(findings: Findings, alternative: Alternative) -> str:
@@ -68,17 +157,6 @@ def describe_gaps(findings: Findings) -> str:
     return (
         f"{gaps} the other way under the {name}. The gap turns: the "
         f"{'reference' if after < 0 else 'protected'} group is then the one behind."
-    )
-
-
-def describe_performance(findings: Findings) -> str:
-    """In shares of people, whatever the measure."""
-    alternative, contested = findings.alternative, findings.contested
-    if alternative is None or contested is None or None in (alternative.accuracy, contested.accuracy):
-        return ""
-    return (
-        f"The alternative's decisions agree with the recorded outcome in {percent(alternative.accuracy)} of "
-        f"test rows, and the contested model's in {percent(contested.accuracy)}."
     )
 
 

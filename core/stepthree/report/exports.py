@@ -13,6 +13,7 @@ from stepthree.report.charts.paper import draw_chart
 from stepthree.report.document import Others, charts_of, exhibits_of
 from stepthree.report.headline import headline, legends
 from stepthree.report.numbers import Number
+from stepthree.report.relabelling import labelled
 from stepthree.report.shortening import LONGEST_LABEL, shortened, shortened_table
 
 CHART_FILES = [f"{key}.{kind}" for key in get_args(ChartKey) for kind in ("png", "svg")]
@@ -24,7 +25,7 @@ def chart_images(findings: Findings, *, title: str = "", filing: Filing = NO_FIL
     above = [*legends(findings, filing), *filter(None, [shortened(title, LONGEST_LABEL)])]
     return {
         f"{key}.{kind}": draw_chart(findings, key, kind, shortened(chart.caption, LONGEST_LABEL), above)
-        for key, chart in charts_of(findings).items()
+        for key, chart in charts_of(findings, filing).items()
         for kind in ("png", "svg")
     }
 
@@ -33,10 +34,10 @@ def tables_workbook(
     findings: Findings, *, title: str, filing: Filing = NO_FILING, others: Others = ()
 ) -> bytes:
     """A sheet for each table, under its exhibit number. Figures keep their full precision."""
-    numbered = enumerate(exhibits_of(findings, others), 1)
+    numbered = enumerate(exhibits_of(findings, others, filing), 1)
     tables = {number: table for number, table in numbered if isinstance(table, Table)}
     listing = [(f"Exhibit {number}", table.caption) for number, table in tables.items()]
-    contents = Table("contents", title, ("Exhibit", "Table"), listing, headline(findings))
+    contents = Table("contents", title, ("Exhibit", "Table"), listing, headline(labelled(findings, filing)))
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
         # The clock's date would make two exports of one report differ.

@@ -3,7 +3,8 @@
 from stepthree.records.filing import Filing
 from stepthree.records.findings import Findings
 from stepthree.records.releases import caution_about
-from stepthree.report.labels import is_earlier, keeps_performance, lacks_outcomes, turns, within_pools
+from stepthree.report.aspects import is_earlier, lacks_outcomes, turns, within_pools
+from stepthree.report.margins import keeps_performance
 from stepthree.report.step_one import in_brief, limited_to
 from stepthree.report.terms import FINDINGS, is_step_one_only
 

@@ -60,16 +60,27 @@ def points(gap: float) -> str:
     return "under 0.1" if 0 < gap < 0.0005 else str(decimal(100 * gap, 1))
 
 
+def per_thousand(number: float) -> str:
+    if 0 < number < 0.05:
+        return "under 0.1"
+    return str(count(number) if abs(number) >= 10 else decimal(number, 1)).removesuffix(".0")
+
+
+def in_points(gap: float | None, missing: str = UNDEFINED) -> Number:
+    """A difference between two rates, for a table whose heading says that it is in points."""
+    return decimal(None if gap is None else 100 * gap, 1, missing)
+
+
 def setting(share: float) -> Number:
     """A share that the user declared, unrounded."""
     return Number(f"{share * 100:g}%", share, "0.0#%")
 
 
-def margin(share: float, in_points: float | None) -> str:
+def margin(share: float, declared_points: float | None) -> str:
     """The margin that applies: one in points takes the place of the share."""
-    if in_points is None:
+    if declared_points is None:
         return str(setting(share))
-    return f"{in_points:g} percentage point{'s' * (in_points != 1)}"
+    return f"{declared_points:g} percentage point{'s' * (declared_points != 1)}"
 
 
 def p_value(value: float | None) -> Number:

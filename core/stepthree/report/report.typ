@@ -106,6 +106,17 @@
     set text(size: 10pt) if item.items.len() > 5
     for (term, meaning) in item.items { par(hanging-indent: 1.2em, spacing: 0.75em)[#strong(words(term + ".")) #words(meaning)] }
   },
+  facts: item => {
+    heading(level: 2, numbering: none, words(item.title))
+    set text(size: 0.95em)
+    set par(leading: 0.5em)
+    table(
+      columns: (1fr, 3.9fr),
+      inset: (x, y) => (y: 0.32em, left: 0pt, right: if x == 0 { 8pt } else { 0pt }),
+      stroke: (x, y) => (top: 0.25pt + luma(170)),
+      ..item.items.flatten().map(words),
+    )
+  },
   table: item => exhibit(item, ruled(item), whole: item.short),
   chart: item => exhibit(item, image(bytes(item.svg), format: "svg", width: 100%, alt: item.note)),
   command: item => block(width: 100%, breakable: item.text.matches("\n").len() > 40, fill: luma(242), inset: 7pt, text(font: "DejaVu Sans Mono", size: 8pt, words(item.text))),
@@ -157,13 +168,19 @@
 #pagebreak()
 #let summary = {
   heading(numbering: none)[Summary]
-  block(width: 100%, stroke: 0.8pt, inset: 10pt, text(size: 1.1em, weight: "bold", words(report.headline)))
+  block(width: 100%, stroke: 0.8pt, inset: 9pt, {
+    if report.lead != "" { par(text(size: 1.15em, weight: "bold", words(report.lead))) }
+    par(text(weight: if report.lead == "" { "bold" } else { "regular" }, size: 1.05em, words(report.finding)) + " " + words(report.qualifiers))
+  })
   lay-out(report.summary)
 }
 #layout(room => {
   let sized(size) = {
     set text(size: size)
-    show heading.where(level: 2): set block(above: 1.2em, below: 0.65em)
+    show heading.where(level: 2): set block(above: 1.1em, below: 0.55em)
+    show heading.where(level: 2): set text(size: size)
+    set par(leading: 0.52em, spacing: 0.8em)
+    set list(spacing: 0.55em)
     summary
   }
   let fits(size) = measure(sized(size), width: room.width).height <= room.height

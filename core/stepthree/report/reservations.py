@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import Alternative
 from stepthree.records.findings import Findings
-from stepthree.report.labels import lacks_outcomes, names_a_model
+from stepthree.report.aspects import lacks_outcomes, names_a_model
 from stepthree.report.numbers import count, decimal
 from stepthree.report.step_one import is_cut_at_median, unadjusted
 from stepthree.report.terms import is_step_one_only

@@ -9,6 +9,10 @@ LONGEST_CELL = 10_000
 LONGEST_PARAGRAPH = 60_000
 
 
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
 def shortened(text: str, longest: int) -> str:
     """Both ends are kept, since long names often differ only in one of them."""
     if len(text) <= longest:

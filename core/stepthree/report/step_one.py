@@ -9,6 +9,7 @@ from stepthree.records.wording import counted, quoted
 from stepthree.report.numbers import TOO_FEW, count, decimal, interval, out_of, p_value, percent
 
 _SELECTED_ALONE = "A file of the selected alone can show no disparity in selection"
+_POOLS_DIFFER = "The pools differ from each other beyond chance, so no one ratio describes them all."
 
 
 def step_one_found(findings: Findings) -> list[str]:
@@ -34,6 +35,25 @@ def describe_disparity(disparity: Disparity) -> list[str]:
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
+def step_one_cautions(disparity: Disparity) -> Iterator[str]:
+    """What a reader who has only the main figures must be told."""
+    if is_selected_alone(disparity):
+        yield f"{_SELECTED_ALONE}: that takes the records of those who were turned down."
+    elif disparity.estimated and not disparity.too_few:
+        yield (
+            "Nobody's group is recorded. The weighted estimate usually understates a disparity, and the "
+            "linear one overstates it a little. The counts here are the weighted estimate's."
+        )
+    if disparity.weight:
+        yield _effective_rows(disparity, disparity.weight)
+    bounds, p = disparity.impact_ratio_interval, disparity.fisher_p
+    if not disparity.too_few and p is not None and bounds and _includes_one(bounds) != (p >= 0.05):
+        yield " ".join(_chance(disparity, bounds, "Fisher's exact test", p))
+    if (within := disparity.within_pools) and _pools_differ(within):
+        yield _POOLS_DIFFER
+    yield _highest(disparity)
+
+
 def in_brief(findings: Findings) -> str:
     """What follows "This analysis measures disparity only" in a headline."""
     if (disparity := findings.disparity) is None:
@@ -50,7 +70,7 @@ def in_brief(findings: Findings) -> str:
         f"{lead}{percent(disparity.protected.rate)} of the protected group and "
         f"{percent(disparity.reference.rate)} of the reference group {fare}"
         + ", a difference that could be chance"
-        * _could_be_chance(disparity.impact_ratio_interval, disparity.fisher_p)
+        * could_be_chance(disparity.impact_ratio_interval, disparity.fisher_p)
     )
     if disparity.estimated:
         brief += "; the groups are estimated, and these rates usually understate a gap"
@@ -59,7 +79,7 @@ def in_brief(findings: Findings) -> str:
             f"; the impact ratio is {decimal(disparity.impact_ratio)} with all rows together, and "
             f"{decimal(within.impact_ratio)} within pools"
         )
-        if _could_be_chance(within.impact_ratio_interval, _best_p(within)):
+        if could_be_chance(within.impact_ratio_interval, best_p(within)):
             brief += ", where the rates differ no more than chance allows"
     return brief
 
@@ -137,10 +157,7 @@ def _rates(disparity: Disparity) -> Iterator[str]:
     )
     yield f"{_opening(disparity, 'the')} contested model selects {protected}, and {reference}."
     if disparity.weight:
-        yield (
-            f"With the weights ({quoted(disparity.weight)}), their effective numbers of rows are "
-            f"{count(disparity.protected.effective_rows)} and {count(disparity.reference.effective_rows)}."
-        )
+        yield _effective_rows(disparity, disparity.weight)
     bounds = disparity.impact_ratio_interval
     if is_selected_alone(disparity):
         yield f"{_SELECTED_ALONE}: that takes the records of those who were turned down."
@@ -156,6 +173,13 @@ def _rates(disparity: Disparity) -> Iterator[str]:
         yield from _chance(disparity, bounds, "Fisher's exact test", disparity.fisher_p)
 
 
+def _effective_rows(disparity: Disparity, weight: str) -> str:
+    return (
+        f"With the weights ({quoted(weight)}), the two groups' effective numbers of rows are "
+        f"{count(disparity.protected.effective_rows)} and {count(disparity.reference.effective_rows)}."
+    )
+
+
 def _opening(disparity: Disparity, word: str) -> str:
     return f"In the rows where {disparity.among}, {word}" if disparity.among else word.capitalize()
 
@@ -169,7 +193,7 @@ def _includes_one(bounds: tuple[float, float] | None) -> bool:
     return bounds is not None and bounds[0] <= 1 <= bounds[1]
 
 
-def _could_be_chance(bounds: tuple[float, float] | None, p: float | None) -> bool:
+def could_be_chance(bounds: tuple[float, float] | None, p: float | None) -> bool:
     return _includes_one(bounds) or (p is not None and p >= 0.05)
 
 
@@ -203,7 +227,7 @@ def _chance(
         )
 
 
-def _best_p(within: WithinPools) -> float | None:
+def best_p(within: WithinPools) -> float | None:
     return within.p if within.exact_p is None else within.exact_p
 
 
@@ -225,9 +249,9 @@ def _pools(disparity: Disparity, within: WithinPools) -> Iterator[str]:
         if disparity.estimated and (linear := disparity.estimated.pooled_linear_ratio) is not None:
             yield f"Those are weighted estimates. The linear one within pools is {decimal(linear)}."
         test = "the Mantel-Haenszel test" if within.exact_p is None else "the exact test"
-        yield from _chance(disparity, within.impact_ratio_interval, test, _best_p(within))
-        if within.homogeneity_p is not None and within.homogeneity_p < 0.05 and not within.sparse:
-            yield "The pools differ from each other beyond chance, so no one ratio describes them all."
+        yield from _chance(disparity, within.impact_ratio_interval, test, best_p(within))
+        if _pools_differ(within):
+            yield _POOLS_DIFFER
     if within.silent_rows:
         silent = counted(within.one_group_pools + within.one_decision_pools, "pool")
         yield f"Left out for having one group or one decision: {silent}, with {rows(within.silent_rows)}."
@@ -236,6 +260,11 @@ def _pools(disparity: Disparity, within: WithinPools) -> Iterator[str]:
     if within.withheld_rows:
         yield f"Left out so that no figure gives one person away: {rows(within.withheld_rows)}."
     yield "Both ratios are shown, since how people came to be in their pools may itself be at issue."
+
+
+def _pools_differ(within: WithinPools) -> bool:
+    is_tested = not (within.sparse or within.too_few)
+    return is_tested and within.homogeneity_p is not None and within.homogeneity_p < 0.05
 
 
 def _highest(disparity: Disparity) -> str:

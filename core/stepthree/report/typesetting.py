@@ -24,6 +24,7 @@ _PRIVATE = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff]")
 # Without a left-to-right mark, the figures after a quoted Arabic or Hebrew name would be set to its left.
 _AFTER_RIGHT_TO_LEFT = re.compile('(?<=[\u0590-\u08ff])(?=")')
 _PROBE = b"#set document(date: datetime(year: 1970, month: 1, day: 1))\n#sys.inputs.text"
+_PICTURE = b"#set page(width: 6.5in, height: auto, margin: 0pt)\n#image(bytes(sys.inputs.svg), width: 100%)"
 _EAST_ASIAN = {"CJK", "HIRAGANA", "KATAKANA", "HANGUL", "BOPOMOFO", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH"}
 
 
@@ -45,15 +46,23 @@ def typeset(document: object) -> bytes:
         return _compile(compiler, template, data.translate({ord(char): _code(char) for char in marks}))
 
 
+def rasterize(svg: str) -> bytes:
+    """As a PNG, several times faster than drawing the chart again."""
+    png = _compiler(installed=False).compile(_PICTURE, format="png", ppi=200, sys_inputs={"svg": svg})
+    if not isinstance(png, bytes):
+        raise TypeError("Typst returned no PNG.")
+    return png
+
+
 def check_printable(texts: Iterable[str]) -> None:
     """Raises InputError, naming the font to add, if the report would print a letter or a sign as its code."""
-    standard = [char for char in _characters(_clean(" ".join(texts))) if unicodedata.name(char, "")]
+    standard = [char for char in _characters(clean(" ".join(texts))) if unicodedata.name(char, "")]
     if standard and (char := next(_missing(_compiler(installed=True), standard), None)):
         raise _no_font(char)
 
 
 def needs_installed_fonts(text: str) -> bool:
-    return any(_missing(_compiler(installed=False), _characters(_clean(text))))
+    return any(_missing(_compiler(installed=False), _characters(clean(text))))
 
 
 def _compiler(*, installed: bool) -> typst.Compiler:
@@ -111,7 +120,7 @@ def _no_font(char: str) -> InputError:
     )
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
     text = _CONTROLS.sub(" ", _LINE_BREAKS.sub("\n", _INVISIBLE.sub("", text)))
     text = _PRIVATE.sub(lambda found: _code(found[0]), _WORD_BULLETS.sub("•", text))
     return _AFTER_RIGHT_TO_LEFT.sub("\u200e", text)
@@ -119,7 +128,7 @@ def _clean(text: str) -> str:
 
 def _cleaned(value: object) -> object:
     if isinstance(value, str):
-        return _clean(value)
+        return clean(value)
     if isinstance(value, dict):
         return {key: _cleaned(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -1,6 +1,6 @@
 """The figures of each page, under the keys that the report gives its charts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from stepthree.records.findings import Findings
 from stepthree.records.frontier import Projection
@@ -13,6 +13,14 @@ from stepthree_frontend.charts.screen import Json, paint
 
 def charts_in(sections: Iterable[Section]) -> dict[ChartKey, Chart]:
     return {block.key: block for section in sections for block in section.blocks if isinstance(block, Chart)}
+
+
+def opening_chart(findings: Findings, charts: Mapping[ChartKey, Chart]) -> Chart | None:
+    """The one in whose terms the finding was tested. The frontier has a place of its own."""
+    if findings.finding == "projected":
+        return None
+    preferred: tuple[ChartKey, ...] = ("tested", "pools", "rates")
+    return next((charts[key] for key in preferred if key in charts), None)
 
 
 def figures_of(findings: Findings, charts: Iterable[ChartKey]) -> dict[str, Json]:

@@ -47,13 +47,13 @@ def _bars(bars: Bars) -> tuple[list[Json], Json]:
 
 
 def _plot(plot: Plot) -> tuple[list[Json], Json]:
-    hover = "N %{x:,.0f}, D %{y:,.0f}" if plot.x.logarithmic else "gap %{x:.3f}, loss %{y:.4f}"
+    hover = plot.hover.replace("{", "%{")
     listed = {series.name: series for series in plot.series}
     traces = [_trace(series, hover) | {"showlegend": listed[series.name] is series} for series in plot.series]
     shadings = [_shading(series) for series in plot.series if series.shaded_above or series.shaded_to]
     return shadings + traces, {
         "xaxis": _axis(plot.x) | {"rangemode": "tozero"},
-        "yaxis": _axis(plot.y),
+        "yaxis": _axis(plot.y) | {"visible": bool(plot.y.title)},
         "showlegend": len(listed) > 1 and not plot.labels,
         "legend": _LEGEND | {"traceorder": "reversed"},
         "margin": {"l": 10, "r": 16, "t": 10, "b": 10},
@@ -63,7 +63,7 @@ def _plot(plot: Plot) -> tuple[list[Json], Json]:
 
 def _axis(axis: Axis) -> Json:
     plain = {"gridcolor": "#eceef1", "linecolor": GRAY.color, "zeroline": False, "automargin": True}
-    drawn = {"title": {"text": axis.title, "standoff": 10}, "range": axis.span, **plain}
+    drawn = {"title": {"text": axis.title, "standoff": 10, "font": {"size": 13}}, "range": axis.span, **plain}
     if axis.logarithmic and axis.span:
         drawn |= {"type": "log", "dtick": 1, "tickformat": ",~r", "range": [log10(end) for end in axis.span]}
     return drawn
@@ -101,7 +101,7 @@ def _shading(series: Series) -> Json:
     if series.shaded_to:
         corners = [
             *known,
-            *((x, y) for x, y in zip(series.x[::-1], series.shaded_to[::-1], strict=True) if y),
+            *((x, y) for x, y in zip(series.x[::-1], series.shaded_to[::-1], strict=True) if y is not None),
         ]
     fill = {"fill": "toself", "fillcolor": f"{series.style.ink.color}1c", "mode": "none"}
     outline = {"name": "", "x": [x for x, _ in corners], "y": [y for _, y in corners]}
@@ -111,8 +111,11 @@ def _shading(series: Series) -> Json:
 def _label(label: Label) -> Json:
     across, up = label.shift
     line = {"showarrow": True, "arrowhead": 0, "arrowwidth": 1, "standoff": 4, "ax": across, "ay": -up}
-    place = {"x": label.x, "y": label.y, "xanchor": "left" if across > 0 else "right"}
-    return _LABEL | line | place | {"text": label.text, "font": {"size": 14}}
+    if not label.has_line:
+        line = {"xshift": across, "yshift": up}
+    place = {"x": label.x, "y": label.y, "xanchor": "left" if across >= 0 else "right"}
+    words = {"text": label.text.replace("\n", "<br>"), "align": place["xanchor"], "bgcolor": "#ffffff00"}
+    return _LABEL | line | place | words
 
 
 def _callouts(plot: Plot) -> Iterator[Json]:

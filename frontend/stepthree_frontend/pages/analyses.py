@@ -8,9 +8,8 @@ from fastapi.responses import JSONResponse
 
 from stepthree.analysis.exploration import explore
 from stepthree.records.exploration import WhatIf
+from stepthree.report.aspects import is_earlier
 from stepthree.report.document import build_sections
-from stepthree.report.headline import finding_in_words, qualifiers
-from stepthree.report.labels import is_earlier
 from stepthree.report.summary import summarize
 from stepthree_backend.analyses import comparison, results, service
 from stepthree_backend.cases.service import get_case
@@ -21,7 +20,13 @@ from stepthree_backend.reports.handouts import hand_out
 from stepthree_backend.web.auth import PageActor
 from stepthree_backend.web.errors import REFUSALS
 from stepthree_backend.web.transfers import send_download
-from stepthree_frontend.charts.figures import charts_in, exploratory_figure, figures_of, live_figure
+from stepthree_frontend.charts.figures import (
+    charts_in,
+    exploratory_figure,
+    figures_of,
+    live_figure,
+    opening_chart,
+)
 from stepthree_frontend.forms import Queried, as_percentage, refused
 from stepthree_frontend.pages.issuing import issuing_panel
 from stepthree_frontend.rendering import ThisPage, go_to, render, templates
@@ -47,12 +52,11 @@ def analysis_page(request: Request, actor: PageActor, analysis_id: UUID) -> Resp
         "analyses/result.html",
         None,
         findings=findings,
-        summary=summarize(findings, around.others),
-        finding=finding_in_words(findings),
-        qualifiers=qualifiers(findings),
+        summary=summarize(findings, around.others, around.filing),
         earlier=is_earlier(findings),
         sections=sections,
         charts=charts,
+        opening=opening_chart(findings, charts),
         figures=figures_of(findings, charts),
         margin=as_percentage(findings.margin),
         others=around.others,

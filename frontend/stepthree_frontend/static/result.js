@@ -14,7 +14,7 @@ for (const chart of document.querySelectorAll("[data-figure]")) {
 }
 
 document.querySelector("[data-views]")?.addEventListener("change", ({ target }) => {
-  draw(document.querySelector(".chart.opening"), figures[target.value]);
+  draw(document.querySelector(".chart.frontier"), figures[target.value]);
   for (const note of document.querySelectorAll("[data-view-note]")) note.hidden = note.dataset.viewNote !== target.value;
 });
 

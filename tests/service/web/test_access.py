@@ -67,6 +67,7 @@ RULES = {
         f"GET {ANALYSIS}/findings.json": 200,
         f"GET {ANALYSIS}/report.pdf": 200,
         f"GET {ANALYSIS}/evidence.zip": 200,
+        f"GET {ANALYSIS}/report.docx": 200,
         f"GET {ANALYSIS}/tables.xlsx": 200,
         f"GET {ANALYSIS}/charts.zip": 200,
         f"GET {ANALYSIS}/alternative.json": 409,

@@ -102,6 +102,12 @@ def download_report(actor: ApiActor, analysis_id: UUID) -> StreamingResponse:
     return send_download(hand_out(actor, analysis_id, "report.pdf"))
 
 
+@router.get(**_file_route("report.docx"))
+def download_draft(actor: ApiActor, analysis_id: UUID) -> StreamingResponse:
+    """The same report for Word. It is always a draft: it is never issued, and replay does not check it."""
+    return send_download(hand_out(actor, analysis_id, "report.docx"))
+
+
 @router.get(**_file_route("evidence.zip"))
 def download_evidence(actor: ApiActor, analysis_id: UUID, include_rows: bool = False) -> StreamingResponse:
     """The bundle for `stepthree verify`. `include_rows` adds the original tables, and needs an editor."""

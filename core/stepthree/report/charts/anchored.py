@@ -38,16 +38,20 @@ def main_view(findings: Findings, projection: Projection | None, *, networks: bo
     gaps, losses = np.array(projection.gap), np.array(center.y, dtype=float)
     right, top = min(1.15 * max(gap, 0.01), gaps[-1]), allowed + 3 * step
     bottom = min(loss - 1.2 * step, float(np.interp(gap, gaps, losses)) - step)
+    is_low = float(np.interp(0.1 * right, gaps, losses)) < allowed
     labelled = np.argmax(losses <= max(min(allowed + 1.5 * step, losses[0]), losses.min()))
+    shift = (-40, -14) if gaps[labelled] > 0.45 * right else (60, 34)
+    if is_low:
+        labelled, shift = np.argmin(np.abs(gaps - 0.15 * right)), (30, 26)
     series = [band, center, Series("Margin", [0, right], [allowed] * 2, Style(ORANGE, "solid", 1))]
     labels = [
         Label("Contested model", gap, loss, (-24, -38)),
-        Label("Most loss that the margin allows", 0.03 * right, allowed, (8, -22)),
+        Label("Most loss that the margin allows", 0.01 * right, allowed, (4, 14 if is_low else -14)),
         Label(
             f"{FRONTIER}, with its band" if projection.supported else f"{FRONTIER} (not supported)",
             float(gaps[labelled]),
             float(losses[labelled]),
-            (-40, -14) if gaps[labelled] > 0.45 * right else (60, 34),
+            shift,
         ),
     ]
     if delta > 0:

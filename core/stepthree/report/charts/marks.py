@@ -70,10 +70,15 @@ class Label:
     shift: tuple[int, int]
     """From that place, in pixels to the right and upward."""
 
+    @property
+    def has_line(self) -> bool:
+        return abs(self.shift[0]) > 5
+
 
 @dataclass(frozen=True)
 class Axis:
     title: str
+    """Empty for an axis that measures nothing, and is not drawn."""
     span: Span | None
     """None to fit whatever is drawn."""
     logarithmic: bool = False
@@ -87,6 +92,7 @@ class Plot:
     """Later ones lie on top."""
     labels: Sequence[Label] = ()
     """With any, there is no legend."""
+    hover: str = "gap {x:.3f}, loss {y:.4f}"
 
 
 @dataclass(frozen=True)

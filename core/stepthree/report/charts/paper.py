@@ -38,9 +38,12 @@ _STYLE_LOCK = threading.Lock()
 
 _WIDTH = 6.5
 _HEIGHTS: dict[ChartKey, float] = {
+    "tested": 3.0,
+    "pools": 1.7,
+    "volumes": 2.4,
     "rates": 2.4,
     "break-even": 2.5,
-    "frontier": 3.6,
+    "frontier": 3.0,
     "behind": 3.8,
     "cells": 3.2,
     "backtest": 2.7,
@@ -103,6 +106,17 @@ def draw_chart(
     return file.getvalue()
 
 
+class Drawings(dict[ChartKey, str]):
+    """One analysis's charts as SVG, each drawn when it is first wanted. The PDF and the draft share them."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    def __missing__(self, key: ChartKey) -> str:
+        self[key] = draw_chart(self._findings, key, "svg").decode()
+        return self[key]
+
+
 def _head(figure: Figure, title: str, legends: Sequence[str]) -> dict[str, Any]:
     """Writes above the figure, and returns the options that save it with that room."""
     top = figure.get_figheight()
@@ -152,17 +166,21 @@ def _plot(axes: Axes, plot: Plot) -> None:
             drawn.set_minor_locator(NullLocator())
             drawn.set_major_formatter(lambda value, _: _power_of_ten(round(log10(value))))
     axes.set(xlim=plot.x.span, ylim=plot.y.span, xlabel=plot.x.title, ylabel=plot.y.title)
+    if not plot.y.title:
+        axes.set_yticks([])
+        axes.spines.left.set_visible(False)
     for series in plot.series:
         _series(axes, series)
     for label in plot.labels:
+        line = {"arrowstyle": "-", "linewidth": 0.5, "relpos": (label.shift[0] < 0, 0.5)}
         axes.annotate(
             label.text,
             (label.x, label.y),
             (label.shift[0] * _POINTS_PER_PIXEL, label.shift[1] * _POINTS_PER_PIXEL),
             textcoords="offset points",
-            ha="left" if label.shift[0] > 0 else "right",
+            ha="left" if label.shift[0] >= 0 else "right",
             va="center",
-            arrowprops={"arrowstyle": "-", "linewidth": 0.5, "relpos": (label.shift[0] < 0, 0.5)},
+            arrowprops=line if label.has_line else None,
         )
 
 

@@ -26,10 +26,10 @@ from stepthree.report.charts.marks import (
     contested_point,
     gap_and_loss,
 )
+from stepthree.report.charts.tested import pools_view, tested_view, volumes_view
 from stepthree.report.numbers import count, out_of, percent
 from stepthree.report.sections.impact import three_rates
 from stepthree.report.sections.unseen import unfavorable_rates
-from stepthree.report.terms import tested_model
 
 Item = TypeVar("Item")
 _DEPTHS = (
@@ -45,10 +45,14 @@ _DEPTHS = (
 def describe(findings: Findings, key: ChartKey, *, sparse: bool = False) -> Plot | Bars:
     """`key` is one of `document.charts_of(findings)`. `sparse` leaves out what would crowd a printed page."""
     match key:
+        case "tested":
+            return tested_view(findings)
+        case "pools":
+            return pools_view(findings)
         case "rates":
             return _rates(findings)
         case "volumes":
-            return _volumes(findings)
+            return volumes_view(findings)
         case "break-even":
             return _break_even(findings)
         case "frontier":
@@ -83,28 +87,6 @@ def _rates(findings: Findings) -> Bars:
         labels = [f"{percent(share)} ({out_of(*both)})" for share, both in zip(shares, counts, strict=True)]
         groups.append(BarGroup(name, ink, shares, labels))
     return Bars("Share of the group", list(pairs), groups)
-
-
-def _volumes(findings: Findings) -> Plot:
-    if findings.alternative is None or (volumes := findings.alternative.volumes) is None:
-        raise ValueError("These findings have no other volumes.")
-    shares = [100 * volume.share for volume in volumes.curve]
-    theirs, ours = (
-        [volume.contested_ratio for volume in volumes.curve],
-        [volume.ratio for volume in volumes.curve],
-    )
-    known = [ratio for ratio in (*theirs, *ours) if ratio is not None]
-    low, high = min(*known, 1), min(max(*known, 1), 2)
-    span = max(low - 0.05 * (high - low) - 0.01, 0), high + 0.05 * (high - low) + 0.01
-    return Plot(
-        Axis("Percent of people selected", (0, 100)),
-        Axis("Impact ratio (1 is equal rates)", span),
-        [
-            Series("Share really selected", [100 * volumes.own] * 2, span, Style(GRAY, "dot", 1.3)),
-            Series("Contested model", shares, theirs, Style(BLACK, "dash")),
-            Series(tested_model(findings).capitalize(), shares, ours, Style(BLUE, "solid", 2.5)),
-        ],
-    )
 
 
 def _break_even(findings: Findings) -> Bars:
@@ -162,6 +144,7 @@ def _resources(findings: Findings, sparse: bool) -> Plot:
         _decades("Parameters, N", [*across, model.parameters], sizes[0].parameters),
         _decades("Training rows, D", [*up, model.training_rows], sizes[-1].rows),
         series,
+        hover="N {x:,.0f}, D {y:,.0f}",
     )
 
 

@@ -1,92 +1,58 @@
-"""The search, the candidate that is named, and its confirming test."""
+"""The model that is named or came nearest, and its test, in plain words. `comparison` has the rest."""
 
 from collections.abc import Iterator
 
-from stepthree.records.alternatives import Alternative, Contested, Figures, SearchSummary
+from stepthree.records.alternatives import Alternative, SearchSummary
 from stepthree.records.findings import Findings
-from stepthree.records.settings import MEASURES
-from stepthree.report.blocks import Block, Heading, Table
-from stepthree.report.effect import describe_gaps
-from stepthree.report.labels import (
-    assumption,
-    declared_margin,
-    gap_name,
-    is_earlier,
-    lacks_outcomes,
-    names_a_model,
-    turns,
-    within_pools,
-)
-from stepthree.report.numbers import (
-    UNKNOWN,
-    Number,
-    count,
-    decimal,
-    interval,
-    nats,
-    p_value,
-    percent,
-    setting,
-)
-from stepthree.report.sections.card import the_card
-from stepthree.report.sections.families import made_elsewhere, side_by_side
-from stepthree.report.sections.impact import impact
-from stepthree.report.sections.reliance import reliance
+from stepthree.report.aspects import assumption, gap_name, names_a_model, within_pools
+from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
+from stepthree.report.effect import describe_gain, describe_gaps, describe_miss, describe_price
+from stepthree.report.margins import SHORT_NAMES, is_a_rate
+from stepthree.report.naming import capitalized
+from stepthree.report.numbers import Number, count, decimal, people, percent, setting
+from stepthree.report.sections.cells import DASH
+from stepthree.report.sections.families import made_elsewhere
 from stepthree.report.sections.volumes import other_volumes
 from stepthree.report.step_one import limited_to
-from stepthree.report.terms import FAMILIES, tested_model
-
-_READINGS = {
-    "raw": "the score as it stands",
-    "held_out": "a calibration fitted on other rows",
-    "test_spline": "a smooth calibration fitted on the test rows",
-}
+from stepthree.report.terms import tested_model
+from stepthree.report.trial import Trial, trial_of
 
 
-def the_alternative(findings: Findings, search: SearchSummary, contested: Contested) -> Iterator[Block]:
-    yield findings.reason
-    is_offered = "offered" in search.candidates
-    yield Heading("The scores" if is_offered else "The search")
+def the_alternative(findings: Findings, search: SearchSummary) -> Iterator[Block]:
     yield from made_elsewhere(findings)
-    if not is_offered:
+    if "offered" not in search.candidates:
         yield (
             f"The search built {count(sum(search.candidates.values()))} candidates without the test rows, "
             "and put them in ladders of ever stronger models. Each ladder was tested in order, until a "
-            "model failed."
+            "model failed. No candidate takes a declared protected attribute as an input, or applies a "
+            "different cutoff to each group. Group membership is used in training, to steer candidates "
+            "toward a smaller gap."
         )
-        yield _use_of_attribute(search)
     yield from _safeguards(findings)
-    if is_earlier(findings):
-        tried = [(FAMILIES[family], count(number)) for family, number in search.candidates.items()]
-        yield Table("candidates", "Candidates tried", ("Family", "Candidates"), tried)
-    yield from side_by_side(findings)
-    yield from the_card(findings)
-    if (alternative := findings.alternative) is None:
-        yield _models(findings, contested, None)
-    else:
-        yield Heading(f"The {tested_model(findings)}")
-        yield alternative.description
-        if alternative.reads_contested_score:
-            yield (
-                "It needs the contested score as an input, and so inherits whatever the contested model "
-                "read, including anything that stands in for group membership. With all else equal, a "
-                "better contested score never gives a worse result."
-            )
-        yield _models(findings, contested, alternative)
-        yield from _test(findings, alternative)
-        yield from other_volumes(findings, alternative)
-        yield from reliance(findings, alternative)
-        yield from impact(findings, alternative)
-    if search.drivers:
-        yield Heading("Which features go with the gap")
-        yield Table(
-            "drivers",
-            f"Features that account for most of the gap in the {search.drivers_of}",
-            ("Feature", "Share of the gap"),
-            [(driver.feature, percent(driver.share)) for driver in search.drivers],
-            "From a linear fit, without the test rows. A negative share works against the gap. These are "
-            "associations: they show neither what the contested model read nor what causes the gap.",
+    if (tested := findings.alternative) is None:
+        yield "No candidate was tested."
+        return
+    yield " ".join(_the_model(findings, tested))
+    if (trial := trial_of(findings)) is None:
+        yield (
+            f"The test rows show no {gap_name(findings)} beyond chance, in the direction that was fixed "
+            "beforehand, so no model can be seen to narrow one."
         )
+        return
+    yield _chart(findings)
+    yield _conditions(findings, tested, trial)
+    if miss := describe_miss(findings, tested, trial):
+        yield f"{capitalized(miss)}. A condition that is not established may still be true."
+    elif not names_a_model(findings):
+        yield "Although the conditions are met, no finding rests on them, for the reason in the summary."
+    if tested.groups[0].before is not None:
+        yield Heading("In people")
+        yield " ".join(_in_people(findings, tested))
+        if tested.price:
+            meaning = findings.margin_meaning.sentence if findings.margin_meaning else ""
+            yield f"{describe_price(findings, tested.price)}. {meaning}".strip()
+    if names_a_model(findings):
+        yield from other_volumes(findings, tested)
 
 
 def _safeguards(findings: Findings) -> Iterator[str]:
@@ -106,153 +72,81 @@ def _safeguards(findings: Findings) -> Iterator[str]:
         yield said
 
 
-def _use_of_attribute(search: SearchSummary) -> str:
-    use = (
-        "No candidate takes a declared protected attribute as an input, or applies a different cutoff to "
-        "each group. Group membership is used in training, to steer candidates toward a smaller gap."
-    )
-    if search.proxy_auc is None:
-        return f"{use} How well the features predict membership could not be measured."
-    return (
-        f"{use} The features predict membership with an AUC of {decimal(search.proxy_auc)}, where 0.5 is no "
-        "better than guessing and 1 is certainty. The higher that is, the more a model can act on membership "
-        "without reading it."
-    )
-
-
-def _column(figures: Figures) -> list[Number]:
-    return [
-        nats(figures.loss, UNKNOWN),
-        interval(figures.loss_interval, 4, UNKNOWN),
-        decimal(figures.auc, missing=UNKNOWN),
-        percent(figures.accuracy, UNKNOWN),
-        decimal(figures.gap, missing=UNKNOWN),
-        interval(figures.gap_interval, missing=UNKNOWN),
-        percent(figures.decision_gap, UNKNOWN),
-        decimal(figures.impact_ratio, missing=UNKNOWN),
-    ]
-
-
-def _models(findings: Findings, contested: Contested, alternative: Alternative | None) -> Table:
-    labels = (
-        "Loss (lower is better)",
-        "95% interval of the loss",
-        "AUC (higher is better)",
-        "Accuracy at matched volume",
-        "Score gap" + ", all pools together" * bool(within_pools(findings)),
-        "95% interval of the score gap",
-        f"Decision gap{within_pools(findings)} (reference rate less protected rate)",
-        f"Impact ratio{within_pools(findings)}",
-    )
-    models: dict[str, Figures] = {"Contested model": contested}
-    if alternative:
-        models[tested_model(findings).capitalize()] = alternative
-    rows = list(zip(labels, *map(_column, models.values()), strict=True))
-    caption = f"Performance and disparity on the test rows{limited_to(findings)}"
-    notes = ["The gap turns: a change of sign puts the other group behind."] * turns(findings)
-    if lacks_outcomes(findings):
-        notes.append("Loss, AUC and accuracy cannot be measured, since the rejected have no outcomes.")
-        return Table("models", caption, ("Figure", *models), rows[-2:], " ".join(notes))
-    notes.append(f"Giving everyone the same score has a loss of {nats(findings.chance_loss)}.")
-    if contested.calibration:
-        notes.append(
-            "So that errors of calibration are not held against it, the contested model is credited with the "
-            f"lowest loss of several readings of its score: here, {_READINGS[contested.calibration]}."
+def _the_model(findings: Findings, tested: Alternative) -> Iterator[str]:
+    yield "The model that the finding names:" if names_a_model(findings) else "The one that came nearest:"
+    yield tested.description[:1].lower() + tested.description[1:]
+    if tested.reads_contested_score:
+        yield (
+            "It needs the contested score as an input, and so inherits whatever the contested model read, "
+            "including anything that stands in for group membership. With all else equal, a better "
+            "contested score never gives a worse result."
         )
-    design = findings.data and findings.data.design
-    if design and contested.form == "score" and {"time", "clusters"} & {*design.named, *design.found}:
-        notes.append(
-            "Neither model could foresee how the test rows' periods or clusters would do as a whole, so both "
-            "models' scores are shifted alike to those rows' own level."
+
+
+def _chart(findings: Findings) -> Chart:
+    name = tested_model(findings)
+    return Chart(
+        "tested",
+        f"What was tested: the {name} and the contested model{limited_to(findings)}",
+        f"On the test rows{assumption(findings)}. The bars allow for chance, and a model can pass only if "
+        "they stay in the shaded area." + " No finding rests on this one." * (not names_a_model(findings)),
+    )
+
+
+def _conditions(findings: Findings, tested: Alternative, trial: Trial) -> Table:
+    def cost(value: float) -> Number:
+        size = (
+            f"{decimal(100 * abs(value), 2)} points" if is_a_rate(trial.measure) else decimal(abs(value), 4)
         )
-    if findings.contested_model.loss is not None:
-        notes.append("The contested loss and score gap were stated, not measured on these rows.")
-    return Table("models", caption, ("Figure", *models), rows, " ".join(notes))
+        return Number(f"{size} {'worse' if value >= 0 else 'better'}")
 
+    def gap(value: float) -> Number:
+        return Number(trial.gap(abs(value), " points") + " the other way" * (value < 0))
 
-def _test(findings: Findings, alternative: Alternative) -> Iterator[Block]:
-    conditions = {
-        "performance": f"Its {MEASURES[findings.performance]} is within the margin{assumption(findings)}",
-        "disparity": f"Its {gap_name(findings)} is smaller, beyond what chance buys",
-        "reversal": "It leaves no gap as large the other way",
-        "no_credit": "It is within the margin with no credit for predicting better than the contested model",
+    measure, allowed = SHORT_NAMES[trial.measure], trial.allowance
+    figures: dict[str, tuple[Cell, ...]] = {
+        "disparity": (
+            f"Its {gap_name(findings)} is smaller",
+            *map(gap, (trial.gap_after, trial.widest, trial.gap_before)),
+        ),
+        "reversal": (
+            "It leaves no gap as large the other way",
+            *map(gap, (trial.gap_after, trial.narrowest, -trial.gap_before)),
+        ),
     }
-    yield Heading("The confirming test")
-    yield Table(
-        "checks",
-        "The conditions, all of which must be established",
-        ("Condition", "Room to spare", "Standard error", "Lower bound", "p", "Established"),
-        [
-            (
-                conditions[check.name],
-                *(decimal(figure, 4) for figure in (check.estimate, check.error, check.lower)),
-                p_value(check.p_value),
-                Number("yes" if check.passed else "no"),
-            )
-            for check in alternative.checks
-        ],
-        f"A condition is established when the one-sided {percent(1 - alternative.level, places=2)} lower "
-        "bound on its room to spare is above zero. One that is not established may still be true. Room to "
-        "spare is in the condition's own unit: for a gap in decisions, 0.01 is one percentage point.",
+    wordings = {
+        "performance": f"Its {measure} is within the margin{assumption(findings)}",
+        "no_credit": "The same, with no credit for predicting better",
+    }
+    rows = []
+    for check in tested.checks:
+        costs = allowed - check.estimate, allowed - check.lower, allowed
+        row = figures.get(check.name) or (wordings[check.name], *map(cost, costs))
+        rows.append((*row, Number("yes" if check.passed else "no")))
+    if least := findings.settings and findings.settings.least_reduction:
+        is_enough = Number("yes" if (tested.reduction or 0) >= least else "no")
+        removed = percent(tested.reduction) if (tested.reduction or 0) > 0 else Number("none")
+        rows.append(("It removes enough of the gap", removed, DASH, setting(least), is_enough))
+    return Table(
+        "conditions",
+        "The conditions, all of which must be met",
+        ("Condition", "As measured", "Allowing for chance", "Limit", "Met"),
+        rows,
+        "Points are percentage points. "
+        * (trial.of_decisions or is_a_rate(trial.measure))
+        + "Any model can narrow a gap by deciding partly at random, so what that would buy at the same cost "
+        "is counted against the gap as well."
+        + " Groups are estimated, so the allowance and the share removed take the cautious estimate."
+        * bool(findings.disparity and findings.disparity.estimated),
     )
-    yield " ".join(_size_of_effect(findings, alternative))
-    yield " ".join(_cost(findings, alternative))
 
 
-def _size_of_effect(findings: Findings, alternative: Alternative) -> Iterator[str]:
-    name, reduction, gap = tested_model(findings), alternative.reduction, gap_name(findings)
-    if gaps := describe_gaps(findings):
-        yield gaps
-    if reduction is None:
-        yield f"On the test rows the contested model has no {gap} in the direction that was fixed beforehand."
-    elif reduction < 0:
-        yield f"The {name}'s {gap} is the larger of the two."
-    else:
-        blind = (
-            "Shrinking every score" if alternative.decision_gap is None else "Reassigning decisions at random"
-        )
-        least = findings.settings and findings.settings.least_reduction
-        yield (
-            f"In size, the {name}'s {gap} is {percent(reduction)} smaller"
-            + (f"; the declared least reduction is {setting(least)}." if least else ".")
-        )
-        if least:
-            yield "The least reduction is asked of that estimate, and not of its lower bound."
-        yield f"{blind} would remove {percent(alternative.chance_reduction)} at the same cost."
-
-
-def _cost(findings: Findings, alternative: Alternative) -> Iterator[str]:
-    if findings.margin_meaning:
-        yield findings.margin_meaning.sentence
-    if price := alternative.price:
-        yield (
-            f"The {tested_model(findings)} has {decimal(abs(price.more), 1)} "
-            f"{'more' if price.more >= 0 else 'fewer'} unfavorable outcomes in 1,000 "
-            f"selections{assumption(findings)}, and the upper bound on that change is "
-            f"{decimal(price.most, 1)}."
-        )
-    if alternative.least_margin is None:
-        yield "No margin under 100% of the contested advantage would have met the condition on performance."
-    elif alternative.least_margin == 0:
-        yield "The condition on performance is met even with no margin."
-    else:
-        yield (
-            f"The condition on performance is met at any margin of {percent(alternative.least_margin)} of "
-            f"the contested advantage, or more; the declared margin is {declared_margin(findings)}."
-        )
-    if any(check.name == "no_credit" for check in alternative.checks):
-        yield (
-            "The features were not confirmed as known at the decision, so performance was tested a second "
-            "time, with the contested model's own forecasts in place of the outcomes."
-        )
-    elif names_a_model(findings) and alternative.credit is not None and alternative.credit >= 0.1:
-        yield (
-            "What it gains by predicting better than the contested model is "
-            f"{decimal(alternative.credit, 1)} "
-            "times the margin. That gain is real only if every feature was known at the decision."
-        )
-    if alternative.passed and not names_a_model(findings):
-        yield (
-            "Although the conditions are met, no finding rests on them, for the reason that opens this "
-            "section."
-        )
+def _in_people(findings: Findings, tested: Alternative) -> Iterator[str]:
+    pooled, everyone = bool(within_pools(findings)), tested.groups[0]
+    yield (
+        f"Both models are made to select the same number of test rows{' in each pool' * pooled}, "
+        f"{people(everyone.after.selected)}{' in all' * pooled}. They disagree on who fills "
+        f"{people(everyone.gained)} of those places."
+    )
+    yield describe_gain(findings, tested)
+    yield describe_gaps(findings)

@@ -1,13 +1,16 @@
 """Cells that the tables of step one share."""
 
 from stepthree.records.disparity import Disparity
+from stepthree.report.naming import group_name, other_side
 from stepthree.report.numbers import TOO_FEW, Number
 
 DASH = Number("–")
 
 
 def pair_names(comparison: Disparity) -> tuple[str, str]:
-    return f"{comparison.attribute}: {comparison.protected.label}", comparison.reference.label
+    return group_name(comparison.attribute, comparison.protected.label), other_side(
+        comparison.attribute, comparison.reference.label
+    )
 
 
 def if_enough(too_few: bool, *figures: Number) -> tuple[Number, ...]:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from stepthree.records.disparity import Disparity, GroupRate
+from stepthree.records.disparity import Disparity, GroupRate, WithinPools
 from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_GROUP
+from stepthree.report.aspects import lacks_outcomes
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
-from stepthree.report.labels import lacks_outcomes
+from stepthree.report.naming import compared, group_name
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, interval, out_of, p_value, percent
 from stepthree.report.sections.cells import DASH, if_enough, pair_names
 from stepthree.report.sections.pools import the_pools
 from stepthree.report.sections.standing import the_estimates, the_weights
 from stepthree.report.step_one import (
+    best_p,
     describe_disparity,
     describe_equal_scores,
     is_selected_alone,
@@ -31,10 +33,64 @@ _NO_FISHER = "It does not allow for clusters. Fisher's test takes plain counts, 
 
 
 def the_disparity(findings: Findings) -> Iterator[Block]:
-    limit = limited_to(findings)
-    if findings.disparity is None:
+    """The declared comparison. `every_group` has the tables."""
+    if pair := findings.disparity or findings.outcome_disparity:
+        yield f"This report compares {compared(pair)}."
+    if (disparity := findings.disparity) is None:
         yield "The contested model's decisions are not in the data, so their disparity cannot be measured."
     else:
+        yield from describe_disparity(disparity)
+        if not (disparity.too_few or is_selected_alone(disparity)):
+            yield _declared(disparity, limited_to(findings))
+    limit, within = limited_to(findings), disparity and disparity.within_pools
+    if within and within.impact_ratio is not None and not within.too_few:
+        yield Chart(
+            "pools",
+            f"The impact ratio with all rows together, and within pools{limit}",
+            "Left of the dashed line, the protected group is selected less often. Where a bar crosses that "
+            "line, the difference could be chance.",
+        )
+    if pair and not (findings.alternative and findings.alternative.groups[0].before):
+        yield Chart(
+            "rates",
+            f"Rates in the two groups{limit}",
+            "Each bar is a share of the group's rows, with its counts."
+            + " The bars take all pools together." * bool(within),
+        )
+
+
+def _declared(found: Disparity, limit: str) -> Table:
+    rows: list[tuple[str, Disparity | WithinPools, float | None]] = [
+        ("All rows together", found, found.fisher_p)
+    ]
+    if (within := found.within_pools) and within.pools and not within.too_few:
+        rows.append(("Within pools", within, best_p(within)))
+    return Table(
+        "step-one",
+        f"The disparity, and whether chance could explain it{limit}",
+        ("Compared", "Impact ratio", "95% interval", "Standard errors apart", "p", "Shortfall"),
+        [
+            (
+                name,
+                decimal(figures.impact_ratio),
+                interval(figures.impact_ratio_interval),
+                decimal(figures.z and abs(figures.z), 1),
+                DASH if p is None else p_value(p),
+                count(figures.shortfall),
+            )
+            for name, figures, p in rows
+        ],
+        "A standard error is how far apart chance alone typically puts the rates. p is the chance of so "
+        "large a difference if the groups were selected alike. The shortfall is how many more of the "
+        f"protected group the reference group's rate would have selected.{_allowance(found)}"
+        + " The standard errors and p do not."
+        * bool(found.allows_for),
+    )
+
+
+def every_group(findings: Findings) -> Iterator[Block]:
+    limit = limited_to(findings)
+    if findings.disparity:
         comparisons = [findings.disparity, *findings.comparisons]
         yield from _decisions(comparisons, limit)
         yield from the_estimates(comparisons, limit)
@@ -55,20 +111,12 @@ def the_disparity(findings: Findings) -> Iterator[Block]:
             list(_rates([outcomes], screened=False)),
             _allowance(outcomes).strip(),
         )
-    drawn_later = findings.alternative and findings.alternative.groups[0].before
-    if (findings.disparity or outcomes) and not drawn_later:
-        yield Chart(
-            "rates",
-            f"Rates in the two groups{limit}",
-            "Each bar is a share of the group's rows, with its counts.",
-        )
 
 
 def _decisions(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]:
-    yield from describe_disparity(comparisons[0])
     if len(comparisons) > 1:
         yield (
-            "That comparison was declared as the primary one, and heads each table. The other groups follow, "
+            "The comparison that was declared as the primary one heads each table. The other groups follow, "
             "with no allowance for their number: among many comparisons, some differ by chance."
         )
     for further in comparisons[1:]:
@@ -149,7 +197,11 @@ def _allowance(comparison: Disparity) -> str:
 
 def _rates(comparisons: Sequence[Disparity], *, screened: bool) -> Iterator[tuple[Cell, ...]]:
     def counts(attribute: str, group: GroupRate, role: str = "") -> tuple[Cell, ...]:
-        return f"{attribute}: {group.label}{role}", out_of(group.selected, group.rows), percent(group.rate)
+        return (
+            group_name(attribute, group.label) + role,
+            out_of(group.selected, group.rows),
+            percent(group.rate),
+        )
 
     above, width = None, screened * (1 + any(c.highest for c in comparisons))
     for c in comparisons:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from stepthree.records.alternatives import Best, Family, Restriction, Scrutiny
 from stepthree.records.findings import Findings
 from stepthree.records.wording import listed, quoted
-from stepthree.report.blocks import Block, Cell, Heading, Table
-from stepthree.report.labels import assumption, gap_name, within_pools
+from stepthree.report.aspects import assumption, gap_name, names_a_model, within_pools
+from stepthree.report.blocks import Block, Cell, Table
 from stepthree.report.numbers import Number, decimal, percent
 from stepthree.report.terms import FAMILIES
 
@@ -46,7 +46,6 @@ def side_by_side(findings: Findings) -> Iterator[Block]:
     )
     more = f"More unfavorable outcomes in 1,000 selections{assumption(findings)}"
     columns = (f"Impact ratio{within_pools(findings)}", more) if decided else ("Score gap", "Loss")
-    yield Heading("Each family of models" if is_search else "The scores that were offered")
     yield Table(
         "families",
         "The best of each family, from the easiest to adopt" if is_search else "Each score, on the test rows",
@@ -55,6 +54,9 @@ def side_by_side(findings: Findings) -> Iterator[Block]:
         "The chance that any row here passes wrongly is at most 2.5% for all of them together. A row that "
         "did not pass may still be within the margin. Each figure is that of the strongest model that "
         "passed, so on other people it may be a little less good."
+        + ' The one "named" has the largest reduction, with a preference for one that holds at other '
+        "cutoffs and counts no input against its direction."
+        * (is_search and names_a_model(findings))
         + ' The "simplest" is the easiest to adopt of those that passed with two thirds of the largest '
         "reduction." * any(best.is_simplest for best in findings.candidates),
     )
@@ -64,7 +66,7 @@ def side_by_side(findings: Findings) -> Iterator[Block]:
 
 
 def _remarks(best: Best) -> Iterator[str]:
-    if best.family == "reduced" or best.is_simplest:
+    if best.family == "reduced" or (best.is_simplest and not best.card):
         yield best.description
     if best.rests_on_stand_in:
         yield "Most of its reduction rests on a stand-in for the group."

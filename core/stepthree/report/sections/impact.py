@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from stepthree.records.alternatives import Alternative, ComparisonImpact, GroupFigures, GroupImpact
 from stepthree.records.findings import Findings
 from stepthree.records.thresholds import LEAST_GROUP
+from stepthree.report.aspects import lacks_outcomes, names_a_model, within_pools
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.effect import describe_gain
-from stepthree.report.labels import lacks_outcomes, names_a_model, within_pools
+from stepthree.report.naming import group_name, other_side
 from stepthree.report.numbers import TOO_FEW, Number, count, decimal, nats, out_of, people, percent
 from stepthree.report.step_one import limited_to
 from stepthree.report.terms import tested_model
@@ -68,7 +69,7 @@ def impact(findings: Findings, alternative: Alternative) -> Iterator[Block]:
 
 
 def _name(group: GroupImpact) -> str:
-    return f"{group.attribute}: {group.label}" if group.attribute else group.label
+    return group_name(group.attribute, group.label)
 
 
 def _ratio(ratio: float | None, *rows: int) -> Number:
@@ -140,11 +141,12 @@ def _other_comparisons(findings: Findings, alternative: Alternative) -> Table:
 
     def rows(c: ComparisonImpact) -> Iterator[tuple[Cell, ...]]:
         pair = groups[c.attribute, c.protected], groups[c.attribute, c.reference]
-        label = f"{c.attribute}: {c.protected} against {c.reference}{' (declared)' * c.declared}"
+        label = f"{group_name(c.attribute, c.protected)}, against {other_side(c.attribute, c.reference)}"
+        label += " (declared)" * c.declared
         before = (out_of(group.before.selected if group.before else None, group.rows) for group in pair)
         after = (out_of(group.after.selected, group.rows) for group in pair)
         sizes = c.protected_rows, c.reference_rows
-        worse = Number("further behind" if c.worsened else "fewer selected" if c.loses else "not shown")
+        worse = Number("further behind" if c.worsened else "fewer selected" if c.loses else "none found")
         yield label, "contested", *before, _ratio(c.ratio_before, *sizes), Number("")
         yield "", name, *after, _ratio(c.ratio_after, *sizes), worse
 
@@ -154,7 +156,8 @@ def _other_comparisons(findings: Findings, alternative: Alternative) -> Table:
         ("Comparison", "Model", "Group selected", "Reference selected", ratio, "Harm"),
         [row for comparison in alternative.comparisons for row in rows(comparison)],
         f'"Further behind" means that the group was behind, and that the {name} puts it significantly '
-        "further behind. The search avoids that only for comparisons that the user declared."
+        "further behind. The search avoids that only for comparisons that the user declared. A harm that is "
+        "within chance is not marked."
         + ' "Fewer selected" means that the group\'s own rate falls significantly.'
         * any(c.loses for c in alternative.comparisons),
     )

@@ -11,7 +11,7 @@ from stepthree.report.disclosure import declaration
 from stepthree.report.numbers import Number, count, frequency
 from stepthree.report.reservations import NOT_SHOWN_MEANS
 from stepthree.report.step_one import unadjusted
-from stepthree.report.terms import FINDINGS, is_step_one_only
+from stepthree.report.terms import FINDINGS
 
 LAW_ASSUMPTIONS = (
     "The formula was derived as an upper bound, apart from one dropped term (a third moment), for one kind "
@@ -28,7 +28,6 @@ LAW_ASSUMPTIONS = (
 
 
 def the_limits(findings: Findings) -> Iterator[Block]:
-    yield Heading("What these data cannot show")
     limits = list(findings.data.limits) if findings.data else []
     if findings.data is None:
         limits.append(
@@ -50,12 +49,9 @@ def the_limits(findings: Findings) -> Iterator[Block]:
     if findings.finding == "not_shown":
         limits.append(NOT_SHOWN_MEANS)
     yield Bullets(limits)
-    if is_step_one_only(findings):
-        yield (
-            "No model was trained, so neither the scaling law's assumptions nor the method's error rates "
-            "apply."
-        )
-        return
+
+
+def the_error_rates(findings: Findings) -> Iterator[Block]:
     if findings.fit:
         yield Heading("What the scaling law assumes")
         yield Bullets(LAW_ASSUMPTIONS)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from stepthree.records.filing import Filing
 from stepthree.records.findings import Findings
 from stepthree.records.settings import MEASURES
+from stepthree.report.aspects import lacks_outcomes
 from stepthree.report.blocks import Block, Definitions, Entry, Table
 from stepthree.report.glossary import GLOSSARY
-from stepthree.report.labels import declared_margin, lacks_outcomes
+from stepthree.report.margins import declared_margin
 from stepthree.report.numbers import count, nats, setting
 from stepthree.report.terms import FINDINGS, is_step_one_only
 
@@ -38,9 +39,22 @@ def question(findings: Findings, filing: Filing) -> Iterator[Block]:
         list(_declared(findings)),
         "Figures for other choices appear only as sensitivity, and no finding rests on them.",
     )
-    if findings.contested_model.parameters is not None:
+
+
+def technical_choices(findings: Findings, filing: Filing) -> Iterator[Block]:
+    model, settings = findings.contested_model, findings.settings
+    rows = [
+        ("N⁺", str(count(model.parameters, "not given")), "The contested model's number of parameters."),
+        ("D⁺", str(count(model.training_rows, "not given")), "The number of rows that it was trained on."),
+    ]
+    if settings:
+        effort = settings.effort if settings.time_budget is None else f"{settings.time_budget:g} seconds"
+        meaning = "How much was trained, and from what random start."
+        rows.append(("Effort and seed", f"{effort}; {settings.seed}", meaning))
+    yield Table("technical", "What else was declared beforehand", ("Choice", "Value", "Meaning"), rows)
+    if model.parameters is not None:
         yield Entry("The source of N⁺, as entered by counsel", filing.parameters_source)
-    if findings.contested_model.training_rows is not None:
+    if model.training_rows is not None:
         yield Entry("The source of D⁺, as entered by counsel", filing.training_rows_source)
 
 
@@ -52,8 +66,6 @@ def _declared(findings: Findings) -> Iterator[tuple[str, str, str]]:
         declared_margin(findings),
         "No margin could be applied, since the share of favorable outcomes was not given."
         if findings.data is None and findings.chance_loss is None
-        else "The share of the contested model's advantage over chance that an alternative may give up."
-        if findings.margin_points is None
         else "How much worse an alternative may do in the measure.",
     )
     if settings and settings.unseen_odds is not None:
@@ -68,17 +80,8 @@ def _declared(findings: Findings) -> Iterator[tuple[str, str, str]]:
     if settings:
         least = setting(settings.least_reduction)
         yield "Least reduction", str(least), "The least share of the gap that counts as a reduction."
-    yield "N⁺", str(count(model.parameters, "not given")), "The contested model's number of parameters."
-    yield "D⁺", str(count(model.training_rows, "not given")), "The number of rows that it was trained on."
     if model.loss is not None:
         rows = "an unknown number of" if model.rows is None else count(model.rows)
         stated = f"loss {nats(model.loss)}, gap {model.gap:g}"
         stated += "" if model.base_rate is None else f", {setting(model.base_rate)} favorable"
         yield "Stated point", stated, f"Reported for the contested model on {rows} rows; not measured here."
-    if settings:
-        effort = settings.effort if settings.time_budget is None else f"{settings.time_budget:g} seconds"
-        yield (
-            "Effort and seed",
-            f"{effort}; {settings.seed}",
-            "How much was trained, and from what random start.",
-        )

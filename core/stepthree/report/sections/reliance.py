@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from stepthree.records.alternatives import Alternative, Fallback, Reliance, StandIn, Swapped
 from stepthree.records.findings import Findings
 from stepthree.records.wording import listed, quoted
+from stepthree.report.aspects import gap_name
 from stepthree.report.blocks import Block, Cell, Heading, Table
-from stepthree.report.labels import gap_name
-from stepthree.report.numbers import Number, decimal, percent
+from stepthree.report.numbers import Number, decimal, in_points, percent
+from stepthree.report.sections.cells import DASH
 from stepthree.report.terms import tested_model
+from stepthree.report.trial import Trial, trial_of
 
 
 def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
     if not alternative.relies_on:
         return
-    name = tested_model(findings)
+    name, trial = tested_model(findings), trial_of(findings)
     moved = "change in score" if alternative.reads_contested_score else "score"
     held = ", with the contested score held equal" * alternative.reads_contested_score
     yield Heading(f"What the {name} relies on")
@@ -26,7 +28,7 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
             f"Share of its {moved}",
             "How it counts",
             "Against its direction",
-            "Reduction lost without it",
+            f"{gap_name(findings).capitalize()} with it shuffled",
         ),
         [
             (
@@ -34,25 +36,34 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
                 percent(each.share),
                 _direction(each),
                 percent(each.against, "–", 0),
-                percent(each.undone, "–"),
+                _gap_without(trial, each),
             )
             for each in alternative.relies_on
         ],
         f"Each feature's values were shuffled among the test rows in turn{held}. “Against its direction” is "
         "the share of the movements in which a value that goes with better outcomes got the lower score. "
-        "The last column, for the first six, is the share of the reduction in the gap that the shuffle "
-        "undoes: over 100%, the gap is then wider than the contested model's. Features overlap, so it need "
-        "not sum to 100%.",
+        + (
+            f"The last column is for the first six: with nothing shuffled the gap is "
+            f"{trial.gap(trial.gap_after)}, and the contested model's is {trial.gap(trial.gap_before, '')}."
+            if trial
+            else "The test rows show no gap to narrow, so the last column is empty."
+        ),
     )
     if alternative.against:
         names = listed(map(quoted, alternative.against), most=len(alternative.against))
         yield f"These count against their direction for at least some people: {names}."
-    if swapped := [(each.feature, each.swapped) for each in alternative.relies_on[:8] if each.swapped]:
+    if alternative.stand_in:
+        yield from _stand_in(findings, alternative, alternative.stand_in)
+
+
+def swapped(findings: Findings, alternative: Alternative) -> Iterator[Block]:
+    name = tested_model(findings)
+    if differing := [(each.feature, each.swapped) for each in alternative.relies_on[:8] if each.swapped]:
         yield Table(
             "swapped",
             f"Who is swapped in and out by the {name}",
             ("Feature", "Figure", "Newly selected", "No longer selected"),
-            [(feature, *_swapped(figures)) for feature, figures in swapped],
+            [(feature, *_swapped(figures)) for feature, figures in differing],
             "On the test rows, at matched volume. For a category, the value on which the two differ most.",
         )
     if alternative.change_auc is not None:
@@ -61,20 +72,26 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
             f"with an AUC of {decimal(alternative.change_auc)}. At 0.5 the change has nothing to do with the "
             "group, and at 1 it amounts to a bonus for membership."
         )
-    if alternative.stand_in:
-        yield from _stand_in(findings, alternative, alternative.stand_in)
+
+
+def _gap_without(trial: Trial | None, each: Reliance) -> Number:
+    if trial is None or each.undone is None:
+        return DASH
+    gap = trial.gap_after + each.undone * (trial.gap_before - trial.gap_after)
+    return Number(trial.gap(gap, " points"))
 
 
 def _direction(each: Reliance) -> str:
     if each.rising is None:
         leanings = (("raises", each.favors), ("lowers", each.disfavors))
-        return "; ".join(f"{quoted(word)} {verb} it most" for verb, word in leanings if word) or "–"
+        return "; ".join(f"{quoted(word)} {verb} the score most" for verb, word in leanings if word) or "–"
     share = max(each.rising, 1 - each.rising)
-    effect = f"{'mostly ' * (share < 0.995)}{'raises' if each.rising > 0.5 else 'lowers'} it"
+    effect = f"{'mostly ' * (share < 0.995)}{'raises' if each.rising > 0.5 else 'lowers'} the score"
     outcomes = {1: "better outcomes", -1: "worse outcomes"}.get(
         each.predicts or 0, "no clear change in outcomes"
     )
-    return f"More {effect if share >= 2 / 3 else 'moves it both ways'}, and goes with {outcomes}"
+    effect = effect if share >= 2 / 3 else "moves the score both ways"
+    return f"A higher value {effect}, and goes with {outcomes}"
 
 
 def _swapped(figures: Swapped) -> tuple[Cell, ...]:
@@ -91,15 +108,19 @@ def _stand_in(findings: Findings, alternative: Alternative, stand_in: StandIn) -
     yield (
         f"{quoted(stand_in.feature)} alone tells the two groups apart with a balanced accuracy of "
         f"{percent(stand_in.balanced_accuracy)}, where 50% is guessing. Shuffling {columns} undoes "
-        f"{percent(stand_in.undone)} of the reduction in the gap, so the change largely amounts to a bonus "
-        "for a stand-in of the group."
+        f"{'all' if stand_in.undone >= 1 else percent(stand_in.undone)} of the reduction in the gap, so the "
+        "change largely amounts to a bonus for a stand-in of the group."
     )
     if (without := stand_in.without) is None:
         yield f"No candidate could be made without {columns}."
         return
 
     def row(label: str, model: Alternative | Fallback) -> tuple[Cell, ...]:
-        gap = decimal(model.gap) if model.decision_gap is None else percent(model.decision_gap)
+        gap = (
+            decimal(model.gap)
+            if model.decision_gap is None
+            else Number(f"{in_points(model.decision_gap)} points")
+        )
         return label, gap, percent(model.reduction), Number("yes" if model.passed else "no")
 
     yield Table(

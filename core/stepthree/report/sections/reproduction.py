@@ -23,7 +23,7 @@ def reproduction(findings: Findings) -> Iterator[Block]:
     yield Command("stepthree verify evidence.zip")
     data, settings = findings.data, findings.settings
     if data is None or settings is None:
-        yield "With the table of points in place of POINTS, this fits the law again:"
+        yield "With the table of points, which is in the bundle's folder data, this fits the law again:"
         yield from for_each_shell(fit_command(findings))
         return
     encoder = (

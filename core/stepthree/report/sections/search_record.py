@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import SearchSummary
 from stepthree.records.findings import Findings
+from stepthree.report.aspects import gap_name, lacks_outcomes
 from stepthree.report.blocks import Block, Heading, Table
-from stepthree.report.labels import declared_margin, gap_name, lacks_outcomes
+from stepthree.report.margins import declared_margin
 from stepthree.report.numbers import Number, count, percent
 from stepthree.report.sections.families import family_name
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from stepthree.records.disparity import Disparity
 from stepthree.report.blocks import Block, Cell, Table
+from stepthree.report.naming import group_name
 from stepthree.report.numbers import count, decimal, interval, out_of, percent
 from stepthree.report.sections.cells import if_enough, pair_names
 
@@ -48,7 +49,7 @@ def the_weights(comparisons: Sequence[Disparity], limit: str) -> Iterator[Block]
             ("Group", "Selected in the sample", "Weighted rate", "Effective number of rows"),
             [
                 (
-                    f"{attribute}: {label}",
+                    group_name(attribute, label),
                     out_of(group.unweighted_selected, group.rows),
                     percent(group.rate),
                     count(group.effective_rows),

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from stepthree.records.alternatives import Alternative
 from stepthree.records.findings import Findings
 from stepthree.records.unseen import SwapSet, Unseen
+from stepthree.report.aspects import assumption, names_a_model
 from stepthree.report.blocks import Block, Bullets, Chart, Heading, Table
-from stepthree.report.effect import describe_gaps
-from stepthree.report.labels import assumption, declared_margin, names_a_model
+from stepthree.report.margins import margin_size
 from stepthree.report.numbers import Number, count, decimal, people, percent
 from stepthree.report.step_one import limited_to
 from stepthree.report.terms import tested_model
@@ -36,7 +36,7 @@ def the_unseen(findings: Findings) -> Iterator[Block]:
     yield (
         f"Of the {people(unseen.both.rows + unseen.dropped.rows)} test rows that the contested model "
         f"selects, the {name} keeps {people(unseen.both.rows)}. It drops {people(unseen.dropped.rows)}, and "
-        f"newly selects {people(unseen.added.rows)}. {describe_gaps(findings)}"
+        f"newly selects {people(unseen.added.rows)}."
     )
     yield _swap_set(findings, unseen)
     if unseen.break_even_rate is not None:
@@ -129,7 +129,7 @@ def _all_selected(findings: Findings, unseen: Unseen) -> Table:
     name = tested_model(findings)
     rates: dict[str, float | None] = {
         "All the selected: contested model, as seen": unseen.contested_rate,
-        f"All the selected: allowed by the margin of {declared_margin(findings)}": unseen.allowed_rate,
+        f"All the selected: allowed by the margin of {margin_size(findings)}": unseen.allowed_rate,
         f"All the selected: {name}, as assumed": unseen.conditional_rate,
         f"All the selected: {name}, in the worst case": unseen.worst_case_rate,
     }

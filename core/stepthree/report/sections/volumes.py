@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import Alternative
 from stepthree.records.findings import Findings
+from stepthree.report.aspects import within_pools
 from stepthree.report.blocks import Block, Chart, Heading
-from stepthree.report.labels import within_pools
 from stepthree.report.terms import tested_model
 
 

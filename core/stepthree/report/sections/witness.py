@@ -39,7 +39,7 @@ def certification(findings: Findings) -> Iterator[Block]:
         "record and the certification available for inspection. Counsel should confirm that the form suits "
         "the forum."
     )
-    files = sources(findings.data).values() if findings.data else ()
+    files = sources(findings.data).values() if findings.data else filter(None, [findings.points_table])
     yield f"1. My name is {_BLANK}. I am qualified to make this certification for these reasons:"
     yield Entry("The certifier's qualifications and knowledge of the process", "")
     yield (

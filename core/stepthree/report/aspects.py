@@ -1,8 +1,6 @@
-"""What a result's figures are about, which decides how each is labelled."""
+"""What a result's figures are about, which decides how each is worded."""
 
 from stepthree.records.findings import METHOD, Findings
-from stepthree.records.settings import MEASURES
-from stepthree.report.numbers import margin
 
 
 def is_earlier(findings: Findings) -> bool:
@@ -44,21 +42,9 @@ def turns(findings: Findings) -> bool:
     return before * after < 0
 
 
-def declared_margin(findings: Findings) -> str:
-    """Beside a rate, a bare percentage would be read as points."""
-    of = " of the contested advantage" * (lacks_outcomes(findings) and findings.margin_points is None)
-    return margin(findings.margin, findings.margin_points) + of
-
-
 def assumption(findings: Findings) -> str:
     """What the condition on performance took the unseen outcomes to be."""
     if findings.unseen is None:
         return ""
     odds = None if findings.finding == "demonstrated" else findings.unseen.odds
-    return ", in the worst case" if odds is None else f", at {odds:g} times the odds"
-
-
-def keeps_performance(findings: Findings) -> str:
-    allows = findings.margin if findings.margin_points is None else findings.margin_points
-    within = f"within the declared margin of {declared_margin(findings)}" if allows else "no worse"
-    return f"its {MEASURES[findings.performance]} {within}"
+    return ", in the worst case" if odds is None else ", under the declared assumption"
