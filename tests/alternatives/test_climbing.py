@@ -27,6 +27,14 @@ def test_a_ladder_stops_at_its_first_failure_though_later_rungs_would_pass(judge
     assert (list(whole.passed), whole.best, list(broken.passed)) == ([0, 1, 2], 2, [0])
 
 
+def test_a_score_that_could_match_the_volume_only_by_lot_is_not_confirmed(judge):
+    fine = ladder(judge.rows, [0.15]).logits(0)
+    cutoff = np.quantile(fine, 1 - judge.rows.selected.mean())
+    tied = np.where(np.abs(fine - cutoff) < 0.2, cutoff, fine)
+    (coarse,) = climb([Entrant("card", "card", lambda _: tied, 1)], judge)
+    assert (list(coarse.passed), coarse.is_confirmed) == ([0], False)
+
+
 def test_nothing_else_is_tested_when_the_first_test_fails(judge):
     bold, safe = ladder(judge.rows, [2.0], chance=-0.1), ladder(judge.rows, [0.1], "card", chance=-0.2)
     assert [(each.was_tested, each.is_confirmed) for each in climb([bold, safe], judge)] == [

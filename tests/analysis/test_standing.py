@@ -37,10 +37,13 @@ def with_probabilities(frame, evidence=2.2):
     return frame.with_columns(pb=chance, pa=1 - chance).drop("group")
 
 
-def test_a_weighted_sample_finds_what_holds_of_everyone_whatever_the_scale(run, unfair):
+def test_a_weighted_sample_finds_what_holds_of_everyone_whatever_the_scale(run, unfair, tmp_path, stepthree):
     everyone = unfair(6000)
     sample, roles = sampled(everyone), {"weight": "wt", "id": None}
-    found, scaled = (run(sample.with_columns(pl.col("wt") * factor), roles) for factor in (1, 731.7))
+    found, scaled = run(sample, roles, out=tmp_path), run(sample.with_columns(pl.col("wt") * 731.7), roles)
+    sample.write_csv(tmp_path / "rows.csv")
+    replayed = stepthree("verify", tmp_path / "evidence.zip", "--replay", "--data", tmp_path / "rows.csv")
+    assert replayed.returncode == 0, replayed.stdout
     assert found.finding == "demonstrated"
     assert (scaled.alternative.checks, scaled.projection) == (found.alternative.checks, found.projection)
     repaid, selected = (everyone["repaid"] == "yes").mean(), (everyone["score"] >= 0.5).mean()

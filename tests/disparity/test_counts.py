@@ -154,6 +154,19 @@ def test_what_only_looks_like_a_total_stays(tmp_path):
     assert measure_step_one(table, Roles(**WIDE)).disparity.protected.rows == 169
 
 
+def test_a_value_called_total_is_dropped_only_if_it_adds_up(tmp_path):
+    def women(value, count, **more):
+        table = read(tmp_path, f"{TABLE}{value},Male,{count},9\n{value},Female,{count},1\n")
+        return measure_step_one(table, Roles(**WIDE, **more)).disparity.protected.rows
+
+    assert women("Total", 10) == 90
+    for value, count in (("Total", 300), ("Permanent total", 10)):
+        with pytest.raises(InputError, match="named like a total"):
+            women(value, count)
+        assert women(value, count, keep={"department": ["A", "B", value]}) == 80 + count
+        assert women(value, count, keep={"department": [f"!={value}"]}) == 80
+
+
 @pytest.mark.parametrize("name", ["count", "Anzahl"])
 def test_a_count_with_no_role_is_asked_about(tmp_path, cases, name):
     table = read(tmp_path, (cases / "berkeley_long.csv").read_text().replace("count", name))

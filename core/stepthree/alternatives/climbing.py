@@ -12,6 +12,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from stepthree.alternatives.conditions import Conditions, ConfirmingTest
+from stepthree.inference.estimate import Estimate
+from stepthree.inference.measures import Loss
 from stepthree.records.alternatives import Ceiling, Family, Restriction
 from stepthree.records.arrays import Floats
 from stepthree.records.thresholds import LEVEL
@@ -49,10 +51,11 @@ class Climb:
     """The rungs that met every condition, each with the level of its test."""
     was_tested: bool = False
     reductions: dict[int, float] = field(default_factory=dict)
+    """What each rung counts for. One that is a lottery counts for less than nothing."""
 
     def conditions(self, rung: int) -> Conditions:
         conditions = self.confirming.conditions(self.entrant.logits(rung))
-        self.reductions[rung] = conditions.reduction or 0
+        self.reductions[rung] = -np.inf if conditions.is_lottery else conditions.reduction or 0
         return conditions
 
     def step(self) -> bool:
@@ -123,12 +126,16 @@ def find_ceiling(entrants: Sequence[Entrant], confirming: ConfirmingTest) -> Cei
 
 def _most(entrant: Entrant, confirming: ConfirmingTest) -> float:
     sampling, bounds = confirming.rows.sampling, dict[int, float]()
+    # These charges are cautious for a finding, and would be rash for an upper bound.
+    measure = confirming.measure
+    charged = measure.level_charge + confirming.form.base_rate_charge if isinstance(measure, Loss) else 0.0
 
     def may_be_within(rung: int) -> bool:
         conditions = confirming.conditions(entrant.logits(rung))
         kept = confirming.gap(conditions.output).over(confirming.contested_gap)
         bounds[rung] = max(1 - kept.value + sampling.critical(LEVEL) * sampling.error(kept), 0)
-        return not confirming.is_clear(conditions.estimates["performance"] * -1, conditions.probabilities)
+        room = conditions.estimates["performance"] + Estimate(charged)
+        return not confirming.is_clear(room * -1, conditions.probabilities)
 
     top = entrant.height - 1
     if entrant.family == "reduced":

@@ -18,6 +18,7 @@ from stepthree.records.thresholds import LEVEL
 
 ROUNDING = 1e-12
 """Rounding error is no evidence: a candidate that changes nothing must not pass on it."""
+_MOST_BY_LOT = 0.05
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Conditions:
     chance_reduction: float
     probabilities: Floats
     """The probabilities behind the implied variances."""
+
+    @property
+    def is_lottery(self) -> bool:
+        """Whether so many tie at the cutoff that only a draw among them could match the volume."""
+        return self.output.selection is not None and self.output.selection.by_lot > _MOST_BY_LOT
 
 
 class ConfirmingTest:
@@ -129,7 +135,8 @@ class ConfirmingTest:
     def passes(self, conditions: Conditions, level: float = LEVEL) -> bool:
         reduction = conditions.reduction
         worthwhile = reduction is not None and reduction >= self.criteria.settings.least_reduction
-        return worthwhile and all(check.passed for check in self.checks(conditions, level))
+        met = all(check.passed for check in self.checks(conditions, level))
+        return worthwhile and met and not conditions.is_lottery
 
     def is_clear(self, estimate: Estimate, probabilities: Floats | None = None) -> bool:
         """Whether it is above zero by z standard errors."""

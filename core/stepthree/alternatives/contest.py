@@ -107,7 +107,11 @@ class Contest:
         if self._readings or self._form.rows.linear_contrast is not None:
             return None
         measure = UnfavorableRate(self._form, 1) if self._is_unseen else declared_measure(self._form)
-        return find_ceiling(self._entrants, ConfirmingTest(measure))
+        ceiling = find_ceiling(self._entrants, ConfirmingTest(measure))
+        for tested in self.results:
+            if ceiling and tested.passed and (own := tested.conditions.reduction or 0) > ceiling.reduction:
+                ceiling = Ceiling(reduction=own, family=tested.climb.entrant.family)
+        return ceiling
 
     def cutoffs(self, tested: Tested) -> Cutoffs:
         return freeze_cutoffs(self._search, tested.scorer(self._search.seen))

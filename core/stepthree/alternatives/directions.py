@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stepthree.alternatives.choice import Search
-from stepthree.inference.estimate import Z
+from stepthree.inference.estimate import Z, effective_number
 from stepthree.records.arrays import Flags, Ints
 
 
@@ -25,7 +25,8 @@ def find_directions(search: Search) -> Directions:
     features, target = seen.features - shares @ seen.features, target - shares @ target
     spread = np.sqrt(shares @ np.square(features) * (shares @ np.square(target))) + 1e-12
     correlations = (shares * target).astype(np.float32) @ features / spread
-    clear = np.sign(correlations) * (np.abs(correlations) * np.sqrt(seen.sampling.people) > Z)
+    people = effective_number(np.bincount(seen.person, seen.mass).astype(float))
+    clear = np.sign(correlations) * (np.abs(correlations) * np.sqrt(people) > Z)
     signs, is_spike = np.zeros(len(clear), dtype=np.int8), np.zeros(len(clear), dtype=bool)
     of_number: dict[str, int] = {}
     for place, entry in enumerate(search.encoder.inputs):

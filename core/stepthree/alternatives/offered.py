@@ -88,5 +88,6 @@ def scrutinize(reading: Reading, column: str, imitations: Sequence[Candidate], r
         outcome_z=outcome_z,
         group_correlation=correlation,
         saw_outcomes=outcome_z > _SUSPICIOUS,
+        leans_to_group=is_clear,
         reads_group=is_clear and abs(correlation) > _TELLS_GROUP,
     )

@@ -41,7 +41,13 @@ class Shuffles:
         )
 
     def against(self) -> tuple[str, ...]:
-        return tuple(name for name, (_, figures) in self._screened.items() if figures.get("against"))
+        """Those that move the score furthest the wrong way come first."""
+        sizes = {
+            name: share**0.5 * against
+            for name, (share, figures) in self._screened.items()
+            if isinstance(against := figures.get("against"), float) and against
+        }
+        return tuple(sorted(sizes, key=sizes.__getitem__, reverse=True))
 
     def undone(self, features: Sequence[str]) -> float | None:
         """The share of the reduction in the gap that is lost when these features are shuffled."""
@@ -81,12 +87,14 @@ class Shuffles:
             if moved.any():
                 own = places[~directions.is_spike[places]]
                 values = rows.features[:, own]
-                figures = self._directions(own, values[order] - values, moved, directions.signs[own])
-                found[name] = float(np.square(moved).mean()), figures
+                figures = self._directions(
+                    own, values[order] - values, moved * rows.mass, directions.signs[own]
+                )
+                found[name] = float(np.average(np.square(moved), weights=rows.mass)), figures
         return dict(sorted(found.items(), key=lambda item: -item[1][0]))
 
     def _directions(self, own: Ints, steps: Floats, moved: Floats, signs: Ints) -> dict[str, object]:
-        """`steps` are the changes in one feature's inputs, and `moved` those in the score."""
+        """`steps` are the changes in one feature's inputs, and `moved` those in the score, by weight."""
         if own[0] >= len(self._inputs):
             return {}
         toward = np.sign(steps) * signs

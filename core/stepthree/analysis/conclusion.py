@@ -51,11 +51,13 @@ def conclude(prepared: Prepared, results: Sequence[UnitResult], models: Mapping[
         # Whatever rules the finding out rules out each family's too.
         unconfirmed = {"passed": False, "is_simplest": False}
         findings = _with(findings, candidates=[c.model_copy(update=unconfirmed) for c in findings.candidates])
+    # The rates were measured on our own search, whose candidates cannot have seen the test rows.
+    design = None if review.settings.roles.candidate_score else review.data.design
     return _with(
         findings,
         challenges=list_challenges(findings),
         training=_training(prepared, results),
-        error_rates=review.data.design and measured_error_rates(review.data.design),
+        error_rates=design and measured_error_rates(design),
     )
 
 

@@ -70,12 +70,14 @@ def _bests(contest: Contest, prepared: Prepared) -> Iterator[Best]:
     attribute = prepared.comparisons[0].attribute
     for tested in contest.results:
         entrant, harmed, undone = tested.climb.entrant, [], 0.0
+        shuffles = Shuffles(tested, prepared.search)
+        is_put_forward = tested.name == simplest or (tested.passed and entrant.family == "card")
         if tested.passed:
             others = describe_comparisons(
                 tested.confirming, tested.conditions.output, prepared.comparisons[1:]
             )
             harmed = harmed_among(others, attribute)
-            undone = _undone_by_stand_ins(Shuffles(tested, prepared.search), prepared)
+            undone = _undone_by_stand_ins(shuffles, prepared)
         figures = {
             "name": tested.name,
             "family": entrant.family,
@@ -91,6 +93,7 @@ def _bests(contest: Contest, prepared: Prepared) -> Iterator[Best]:
             "is_simplest": tested.name == simplest and entrant.family != "offered",
             "rests_on_stand_in": undone >= _UNDONE_BY_STAND_IN,
             "harms": tuple(f"{each.protected} ({each.attribute})" for each in harmed),
+            "against": shuffles.against() if is_put_forward else (),
             "card": _printed_card(contest, tested, prepared),
             "scrutiny": tested.scrutiny,
         }

@@ -152,7 +152,8 @@ class Replay:
             for rows in (self.prepared.parts["validation"], self.prepared.parts["test"]):
                 logits = cell.networks.logits(rows.features).astype(float)
                 gap = expit(logits) @ rows.score_contrast.weights / len(rows)
-                figures += [scoring.row_losses(logits, rows.outcome).mean(2).ravel(), gap.ravel()]
+                loss = scoring.row_losses(logits, rows.outcome) @ rows.mass / len(rows)
+                figures += [loss.ravel(), gap.ravel()]
             stored = np.array([(p.validation_loss, p.validation_gap, p.loss, p.gap) for p in result.points]).T
             if not np.allclose(stored, [*figures[:3], np.abs(figures[3])], rtol=0, atol=TOLERANCE):
                 yield Difference(f"The points of {result.unit.key} are not those of its stored networks.")

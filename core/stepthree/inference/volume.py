@@ -36,6 +36,16 @@ class Selection:
         means: Floats = np.bincount(pools, values[self.boundary] * mass) / sizes
         return means[self.pool]
 
+    @property
+    def by_lot(self) -> float:
+        """The share of the selected by which the volume would be off, if each tie went one way as a whole."""
+        mass = np.ones(len(self.share)) if self.weight is None else self.weight
+        drawn = np.minimum(self.share, 1 - self.share)
+        if self.pool is not None:
+            # With weights, a pool's last place can be a part of one row, which ties with nobody.
+            drawn *= np.bincount(self.pool, drawn > 0)[self.pool] > 1
+        return float(drawn @ mass / max(self.share @ mass, 1e-300))
+
     def mean(self, values: Floats) -> Estimate:
         """The mean of share·values. A row that only this side selects pushes one at the boundary out."""
         return mean_of(self.share * values, self.weight) - Estimate(

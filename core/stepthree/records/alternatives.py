@@ -195,6 +195,8 @@ class Scrutiny(Record):
     group_correlation: float
     """That of the rest with the group."""
     saw_outcomes: bool
+    leans_to_group: bool
+    """Whether that correlation is beyond chance. An honest score can have a small one."""
     reads_group: bool
 
 
@@ -280,6 +282,8 @@ class Best(Figures):
     rests_on_stand_in: bool = False
     harms: tuple[str, ...] = ()
     """Other groups that fare significantly worse under it."""
+    against: tuple[str, ...] = ()
+    """As in `Alternative`. It is looked for in a card that passed, and in the simplest model."""
     card: PrintedCard | None = None
     scrutiny: Scrutiny | None = None
 

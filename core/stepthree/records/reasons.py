@@ -36,6 +36,7 @@ ReasonCode = Literal[
     "no_candidate",
     "checks_failed",
     "small_reduction",
+    "lottery",
     "no_disparity",
     "break_even",
     "without_credit",
@@ -53,6 +54,7 @@ ReasonCode = Literal[
     "reads_protected",
     "rests_on_answer",
     "made_elsewhere",
+    "leans_to_group",
 ]
 
 
