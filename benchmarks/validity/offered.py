@@ -31,6 +31,11 @@ from stepthree.records.arrays import Floats
 from stepthree.records.findings import METHOD
 
 _ROWS = 8000
+_SIGNS = {
+    "saw_outcomes": "Withheld for seeing the outcomes",
+    "reads_group": "Withheld for reading the group",
+    "leans_to_group": "Said to lean to the group",
+}
 _MODELS = {
     "Logistic regression": LogisticRegression,
     "30 boosted trees of 8 leaves": lambda: HistGradientBoostingClassifier(max_iter=30, max_leaf_nodes=8),
@@ -78,14 +83,14 @@ def main() -> None:
                 path.write_text(json.dumps(try_table(index)))
         records += json.loads(path.read_text())
     rows = [
-        [name, shown(rate(own, "saw_outcomes")), shown(rate(own, "reads_group"))]
+        [name, *(shown(rate(own, sign)) for sign in _SIGNS)]
         for (name,), own in pl.DataFrame(records).group_by("column", maintain_order=True)
     ]
     publish(
         "offered",
         "# Scores that were made elsewhere\n\nFrom `python -m benchmarks.validity.offered`, on "
         f"{tables} simulated tables of {_ROWS:,} rows. Intervals are 95%.\n\n"
-        + table(["The score", "Said to have seen the outcomes", "Said to read the group"], rows),
+        + table(["The score", *_SIGNS.values()], rows),
     )
 
 

@@ -35,6 +35,11 @@ def test_a_better_score_is_demonstrated_in_place_of_the_search_and_is_no_feature
         True,
     )
     assert "cannot know what their model read" in findings.qualifiers[0].sentence
+    statuses = {challenge.code: challenge.status for challenge in findings.challenges}
+    assert {statuses[code] for code in ("same_person", "stand_in", "protected_features")} == {
+        "cannot_be_checked"
+    }
+    assert findings.error_rates is None
     assert "scrutiny" in tables_of(findings)
     with zipfile.ZipFile(tmp_path / "evidence.zip") as bundle:
         assert "alternative.json" not in bundle.namelist()

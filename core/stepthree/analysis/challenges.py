@@ -5,6 +5,7 @@ from collections.abc import Callable
 from stepthree.analysis.qualifiers import (
     denials,
     describe_bonus,
+    describe_leaning,
     harmed_groups,
     name_groups,
     protected_in_use,
@@ -19,6 +20,14 @@ from stepthree.records.thresholds import LEAST_BLOCKS
 from stepthree.records.wording import counted, listed, quoted
 
 Answer = tuple[Status, str]
+_MADE_ELSEWHERE = "The scores were made elsewhere, so nothing here shows"
+_UNKNOWN_OF_OFFERED: dict[ChallengeCode, str] = {
+    "time": "whether their model was fitted on the test rows' periods",
+    "clusters": "whether their model was fitted on the test rows' clusters",
+    "same_person": "whether their model was fitted on these people",
+    "stand_in": "which columns their model read",
+    "protected_features": "whether their model read a protected attribute",
+}
 
 
 def list_challenges(findings: Findings) -> tuple[Challenge, ...]:
@@ -32,6 +41,8 @@ def list_challenges(findings: Findings) -> tuple[Challenge, ...]:
         if (found := answer(answers)) is None:
             continue
         status, detail = found
+        if settings.roles.candidate_score and status == "held" and code in _UNKNOWN_OF_OFFERED:
+            status, detail = "cannot_be_checked", f"{_MADE_ELSEWHERE} {_UNKNOWN_OF_OFFERED[code]}."
         is_open = status == "cannot_be_checked" or (status == "raised" and code != "other_groups")
         challenges.append(
             Challenge(
@@ -183,7 +194,10 @@ class _Answers:
         return "held", "The reduction does not rest on a column that tells the groups apart by itself."
 
     def protected_features(self) -> Answer:
-        if read := protected_in_use(self.data.features):
+        scrutiny = self.findings.alternative and self.findings.alternative.scrutiny
+        if scrutiny and (leaning := describe_leaning(scrutiny)):
+            return "raised", leaning
+        if not scrutiny and (read := protected_in_use(self.data.features)):
             return "raised", f"The user put back {listed(map(quoted, read))}."
         left_out = listed((quoted(f.name) for f in self.data.features if f.protected), "or")
         return "held", "No candidate reads a compared attribute" + (
@@ -215,7 +229,7 @@ class _Answers:
         if (effective := self.design.effective_test_rows) is not None:
             return (
                 "cannot_be_checked",
-                f"Every estimate, and the training, follows {quoted(self.roles.weight or '')}. The test rows "
+                f"Step one, the test and the training follow {quoted(self.roles.weight or '')}. The test rows "
                 f"tell as much as {effective:,.0f} of equal weight would. No row can show that the weights "
                 "are right.",
             )
@@ -226,7 +240,8 @@ class _Answers:
             return None
         return "cannot_be_checked", self._said("blunt_probabilities") or (
             "Nobody's group is recorded. Each condition of the test takes the cautious one of two estimates, "
-            "and no model reads a name, an address or a probability. A change could still favor the "
+            "and no model of the search reads a name, an address or a probability. "
+            "A change could still favor the "
             "reference group among people with the same probabilities."
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from stepthree.records.alternatives import Alternative, ComparisonImpact, StandIn
+from stepthree.records.alternatives import Alternative, ComparisonImpact, Scrutiny, StandIn
 from stepthree.records.data import Feature
 from stepthree.records.findings import Findings
 from stepthree.records.reasons import Reason
@@ -44,6 +44,8 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
             "which rows it was fitted on, and the finding holds only if it saw none of the test rows' "
             "outcomes.",
         )
+        if leaning := describe_leaning(alternative.scrutiny):
+            yield Reason(code="leans_to_group", sentence=leaning)
     if (
         findings.data
         and not (alternative and alternative.scrutiny)
@@ -76,6 +78,16 @@ def list_qualifiers(findings: Findings, alternative: Alternative | None, directi
             sentence="The stated loss is taken as given. If it comes from poorly calibrated scores, "
             "recalibrating them would lower it, and the finding might not hold against that.",
         )
+
+
+def describe_leaning(scrutiny: Scrutiny) -> str | None:
+    if not scrutiny.leans_to_group:
+        return None
+    return (
+        f"The part of {quoted(scrutiny.column)} that the features do not explain goes with the group beyond "
+        f"chance, at a correlation of {abs(scrutiny.group_correlation):.2f}, as it would if its model read "
+        "the protected attribute or a stand-in for it."
+    )
 
 
 def denials(roles: Roles, *kinds: Denied) -> list[str]:

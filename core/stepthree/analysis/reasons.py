@@ -82,6 +82,9 @@ def _change_in_gap(tested: Tested, contested: Contested, alternative: Alternativ
         pooled = tested.confirming.rows.pool is not None
         gap, unit = f"the gap in selection rates{' within pools' if pooled else ''}", " percentage points"
         lead, close = f"Selecting as many people{' in each pool' if pooled else ''}, it", ""
+        if tested.confirming.rows.linear_contrast is not None:
+            gap = f"the weighted estimate of {gap}"
+            close = f" Taken cautiously, the gap is {alternative.reduction or 0:.0%} smaller."
     if turns and float(after) > 0:
         groups = ("protected", "reference")[:: tested.confirming.criteria.direction]
         change = f"from {before}{unit} against the {groups[0]} group to {after} against the {groups[1]} group"
@@ -93,9 +96,10 @@ def _for_adoption(findings: Findings, alternative: Alternative) -> Iterator[Reas
     for best in findings.candidates:
         if best.is_simplest and not best.is_named:
             kind = f"{_KINDS[best.family]}, with a gap {best.reduction or 0:.0%} under the contested one"
-            yield Reason(
-                code="simplest", sentence=f"The simplest model that passed with most of that gain is {kind}."
-            )
+            sentence = f"The simplest model that passed with most of that gain is {kind}."
+            if best.against:
+                sentence += f" It {_counts_against(best.against)}."
+            yield Reason(code="simplest", sentence=sentence)
     if not alternative.against:
         return
     aligned = next((best for best in findings.candidates if best.restriction == "aligned"), None)
@@ -107,10 +111,14 @@ def _for_adoption(findings: Findings, alternative: Alternative) -> Iterator[Reas
     held = "With the contested score held equal, the" if alternative.reads_contested_score else "The"
     yield Reason(
         code="counts_against",
-        sentence=f"{held} alternative at times counts {listed(map(quoted, alternative.against), most=3)} "
-        "against the direction in which "
-        f"{'it predicts' if len(alternative.against) == 1 else 'they predict'} the outcome. With that "
-        f"forbidden, {without}.",
+        sentence=f"{held} alternative {_counts_against(alternative.against)}. With that forbidden, {without}.",
+    )
+
+
+def _counts_against(features: tuple[str, ...]) -> str:
+    return (
+        f"at times counts {listed(map(quoted, features), most=3)} against the direction in which "
+        f"{'it predicts' if len(features) == 1 else 'they predict'} the outcome"
     )
 
 
@@ -144,6 +152,13 @@ def failed(tested: Tested | None, findings: Findings) -> Iterator[Reason]:
             f"For the candidate that came nearest, the test rows do not establish {', nor '.join(unmet)}."
         )
         yield Reason(code="checks_failed", sentence=sentence)
+    elif tested.conditions.is_lottery:
+        yield Reason(
+            code="lottery",
+            sentence="The candidate that met the conditions gives so many people the same score that only a "
+            "draw among them could select as many as the contested model does. A lottery is no alternative: "
+            "it needs a finer score.",
+        )
     else:
         yield Reason(
             code="small_reduction",
