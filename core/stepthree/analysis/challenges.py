@@ -229,9 +229,9 @@ class _Answers:
         if (effective := self.design.effective_test_rows) is not None:
             return (
                 "cannot_be_checked",
-                f"Step one, the test and the training follow {quoted(self.roles.weight or '')}. The test rows "
-                f"tell as much as {effective:,.0f} of equal weight would. No row can show that the weights "
-                "are right.",
+                f"Step one, the test and the training follow {quoted(self.roles.weight or '')}. The test "
+                f"rows tell as much as {effective:,.0f} of equal weight would. No row can show that the "
+                "weights are right.",
             )
         return ("held", "Each person who is counted is one row of the search.") if self.roles.count else None
 
@@ -240,9 +240,8 @@ class _Answers:
             return None
         return "cannot_be_checked", self._said("blunt_probabilities") or (
             "Nobody's group is recorded. Each condition of the test takes the cautious one of two estimates, "
-            "and no model of the search reads a name, an address or a probability. "
-            "A change could still favor the "
-            "reference group among people with the same probabilities."
+            "and no model of the search reads a name, an address or a probability. A change could still "
+            "favor the reference group among people with the same probabilities."
         )
 
 

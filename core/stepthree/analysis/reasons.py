@@ -111,7 +111,8 @@ def _for_adoption(findings: Findings, alternative: Alternative) -> Iterator[Reas
     held = "With the contested score held equal, the" if alternative.reads_contested_score else "The"
     yield Reason(
         code="counts_against",
-        sentence=f"{held} alternative {_counts_against(alternative.against)}. With that forbidden, {without}.",
+        sentence=f"{held} alternative {_counts_against(alternative.against)}. "
+        f"With that forbidden, {without}.",
     )
 
 
