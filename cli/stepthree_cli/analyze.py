@@ -187,7 +187,7 @@ def analyze(
         asked.append(f"The features that add most to the contested model are {adding}.")
     with Progress(console=Console(stderr=True), disable=not sys.stderr.isatty()) as progress:
         units = review.grid.units + 1 if review.grid else 1
-        seconds = estimate_seconds(review.work, workers)
+        seconds = estimate_seconds(review, workers)
         bar = progress.add_task(f"Training (about {seconds:.0f} s)", total=units)
         findings = run_prepared(
             prepared,

@@ -4,7 +4,7 @@ import pytest
 
 from stepthree import Settings
 from stepthree.analysis.planner import plan_grid
-from stepthree.analysis.timing import processor_seconds
+from stepthree.analysis.timing import unit_seconds
 from tests.support.tables import QUICK
 
 
@@ -13,7 +13,7 @@ def planned(training=500_000, **settings):
 
 
 def seconds(grid):
-    return processor_seconds(grid, 50, 20_000, 200_000)
+    return sum(unit_seconds(grid, 50, 20_000, 200_000))
 
 
 @pytest.mark.parametrize("effort", ["quick", "standard", "thorough"])

@@ -128,7 +128,7 @@ def check_of(deployment: Deployment, review: Review, inputs: InputTables) -> Che
         workers = count_workers(db, deployment.config)
     return Check(
         **{name: value for name, value in review if name in Check.model_fields},
-        estimate_seconds=estimate_seconds(review.work, max(workers, 1)),
+        estimate_seconds=estimate_seconds(review, workers),
         workers=workers,
         reading=fingerprint(inputs),
     )

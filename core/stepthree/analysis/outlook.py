@@ -5,7 +5,7 @@ from typing import get_args
 
 from stepthree.analysis.margin import apply_margin
 from stepthree.analysis.planner import MOST_VALIDATION_ROWS, plan_grid
-from stepthree.analysis.timing import processor_seconds
+from stepthree.analysis.timing import closing_seconds, unit_seconds
 from stepthree.records.data import DataSummary, Split
 from stepthree.records.design import Shape
 from stepthree.records.errors import InputError
@@ -21,7 +21,8 @@ def review_of(survey: Survey, settings: Settings) -> Review:
     rows, split, design = survey.modelling, survey.data.split, survey.data.design
     grid = margin = None
     withholding: tuple[Reason, ...] = ()
-    work, notes = 0.0, ["With no outcome column nothing is trained, and the report holds step one alone."]
+    seconds: list[float] = []
+    closing, notes = 1.0, ["With no outcome column nothing is trained, and the report holds step one alone."]
     if rows and split and design:
         if design.outcomes != "seen":
             performance = "unfavorable_rate"
@@ -30,7 +31,8 @@ def review_of(survey: Survey, settings: Settings) -> Review:
         margin = apply_margin(rows.margins.get(performance), settings)
         sizes = min(split.validation.total, MOST_VALIDATION_ROWS), split.test.total, rows.columns
         grid = _fit_to_design(plan_grid(settings, rows.inputs, split.training.total, *sizes), rows, settings)
-        work = processor_seconds(grid, rows.inputs, *sizes)
+        seconds = unit_seconds(grid, rows.inputs, *sizes)
+        closing = closing_seconds(grid, rows.inputs, split.test.total)
         notes = [
             *([margin.sentence] if margin else []),
             *(
@@ -40,7 +42,7 @@ def review_of(survey: Survey, settings: Settings) -> Review:
             ),
             *subsampling(split, grid),
             *rows.notes,
-            *_warnings(settings, performance, split, grid, work),
+            *_warnings(settings, performance, split, grid, sum(seconds)),
         ]
     return Review(
         settings=settings,
@@ -53,7 +55,9 @@ def review_of(survey: Survey, settings: Settings) -> Review:
         objections=tuple(reason.sentence for reason in withholding),
         withholding=withholding,
         margin_meaning=margin,
-        work=work,
+        work=sum(seconds),
+        longest_unit=max(seconds, default=0),
+        closing=closing,
     )
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from stepthree.analysis.timing import processor_seconds
+from stepthree.analysis.timing import unit_seconds
 from stepthree.records.alternatives import Family
 from stepthree.records.settings import Settings
 from stepthree.records.units import Cell, Grid
@@ -50,7 +50,7 @@ def plan_grid(
         return _grid(_EFFORTS[settings.effort], settings, inputs, training)
     grids = [_grid(rung, settings, inputs, training) for rung in _LADDER]
     fitting = [
-        g for g in grids if processor_seconds(g, inputs, validation, test, columns) <= settings.time_budget
+        g for g in grids if sum(unit_seconds(g, inputs, validation, test, columns)) <= settings.time_budget
     ]
     return fitting[-1] if fitting else grids[0]
 

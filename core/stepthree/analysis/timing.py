@@ -1,4 +1,4 @@
-"""How long an analysis will take. The coefficients were fitted to timings on simulated tables."""
+"""How long an analysis will take. The coefficients were fitted to timings of simulated and public tables."""
 
 import time
 from functools import cache
@@ -6,35 +6,54 @@ from functools import cache
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from stepthree.records.units import Grid
+from stepthree.records.review import Review
+from stepthree.records.thresholds import MOST_UNSCREENED, SCREENED_INPUTS
+from stepthree.records.units import Cell, Grid
 
 _REFERENCE_FLOPS = 85e9
-_FIXED_SECONDS = 1.6
+_CHECKS = 28
+_WITHOUT_STAND_INS = 0.4
+"""What the second search takes of the first's time."""
 
 
-def processor_seconds(
+def unit_seconds(
     grid: Grid, inputs: int, validation: int, test: int, columns: int | None = None
-) -> float:
-    """The time that the units take on one core of the reference machine.
+) -> list[float]:
+    """The time that each cell and search takes on one core of the reference machine.
 
     Inputs beyond the number of `columns` are indicators, which cost trees little.
     """
-    seconds = 0.0
-    for cell in grid.cells:
-        flops = grid.seeds * (2 * cell.parameters + 40 * cell.width + 60 * grid.penalties)
-        per_row, checks = flops / _REFERENCE_FLOPS, 28
-        per_check = max(cell.rows, 2000) * (4 * per_row + 4e-7) + validation * per_row
-        seconds += 0.05 + checks * per_check + test * per_row
-    dense = inputs if columns is None else min(inputs, columns + (inputs - columns) / 6)
-    return seconds + sum(2 if without else 4 for without in grid.searches) * (
-        0.06 + (grid.training_rows + validation) * (2e-5 + 4e-6 * dense)
-    )
+    search = _search_seconds(grid.training_rows + validation, inputs, inputs if columns is None else columns)
+    return [
+        *(_cell_seconds(grid, cell, inputs, validation, test) for cell in grid.cells),
+        *(search * (_WITHOUT_STAND_INS if without else 1) for without in grid.searches),
+    ]
 
 
-def estimate_seconds(work: float, workers: int) -> float:
-    """From the start of training to the report, for `work` seconds of the reference machine's one core."""
-    conclusion = _FIXED_SECONDS + 0.06 * work
-    return (work / min(max(workers, 1), 6) + conclusion) * _slowness()
+def closing_seconds(grid: Grid, inputs: int, test: int) -> float:
+    """The confirming test, the frontier and the report, which one core does alone."""
+    contest = 0.6 + test * (5e-5 + 2.5e-7 * inputs) if grid.families else 0
+    return 1.5 + contest + test * 1.5e-6 * len(grid.cells)
+
+
+def estimate_seconds(review: Review, workers: int) -> float:
+    """From the start of training to the report."""
+    return (max(review.work / max(workers, 1), review.longest_unit) + review.closing) * _slowness()
+
+
+def _cell_seconds(grid: Grid, cell: Cell, inputs: int, validation: int, test: int) -> float:
+    # Networks with many inputs stop sooner, and their products run nearer to the processor's peak.
+    weights = cell.parameters - 0.7 * max(inputs - 60, 0) * cell.width
+    per_row = grid.seeds * (2 * weights + 40 * cell.width + 60 * grid.penalties) / _REFERENCE_FLOPS
+    per_check = max(cell.rows, 2000) * (4 * per_row + 4e-7) + validation * per_row
+    return 0.05 + _CHECKS * per_check + test * per_row
+
+
+def _search_seconds(rows: int, inputs: int, columns: int) -> float:
+    split_on, screening = min(inputs, columns + (inputs - columns) / 6), 0.0
+    if inputs > MOST_UNSCREENED:
+        split_on, screening = SCREENED_INPUTS, 2.5 + 8e-7 * rows * inputs
+    return 0.45 + screening + rows * (4e-5 + 3.6e-6 * split_on)
 
 
 @cache

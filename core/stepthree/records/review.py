@@ -53,6 +53,10 @@ class Review(Record):
     """As the rows that are not tested foretell it."""
     work: float
     """Seconds of training on one core of the reference machine."""
+    longest_unit: float = 0.0
+    """Those of them that no number of workers shortens."""
+    closing: float = 0.0
+    """Seconds from the end of training to the report."""
 
 
 class Labels(Record):
