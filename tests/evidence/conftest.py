@@ -1,13 +1,14 @@
 import tarfile
-from pathlib import Path
 
 import pytest
 
+from tests.evidence.freeze import FROZEN
 
-@pytest.fixture(scope="session", params=["0.1.0"])
+
+@pytest.fixture(scope="session")
 def frozen(request, tmp_path_factory):
-    """What the commands of an earlier release wrote."""
+    """What the commands of a release wrote: the first, unless a test names another."""
     folder = tmp_path_factory.mktemp("frozen")
-    with tarfile.open(Path(__file__).with_name("frozen") / f"{request.param}.tar.xz") as archive:
+    with tarfile.open(FROZEN / f"{getattr(request, 'param', '0.1.0')}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder

@@ -8,14 +8,7 @@ from stepthree import Findings
 from stepthree.report.blocks import Table
 from stepthree.report.document import build_sections
 from stepthree.report.summary import summarize
-
-
-def sentences(stored):
-    if isinstance(stored, dict | list):
-        for part in stored.values() if isinstance(stored, dict) else stored:
-            yield from sentences(part)
-    elif isinstance(stored, str) and " " in stored:
-        yield from stored.split(" × ")  # An intersection is named column by column.
+from tests.support.stored import sentences
 
 
 @pytest.mark.parametrize("name", ["auc", "projected", "decision", "stated", "step-one", "points"])

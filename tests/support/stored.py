@@ -11,3 +11,18 @@ def assert_holds(now, then, place):
             assert_holds(*pair, f"{place} {index}")
     else:
         assert now == then, place
+
+
+def leaves(stored, within=dict | list):
+    if isinstance(stored, within):
+        for part in stored.values() if isinstance(stored, dict) else stored:
+            yield from leaves(part, within)
+    else:
+        yield stored
+
+
+def sentences(stored):
+    """An intersection is named column by column."""
+    return [
+        part for leaf in leaves(stored) if isinstance(leaf, str) and " " in leaf for part in leaf.split(" × ")
+    ]

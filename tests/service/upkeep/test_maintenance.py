@@ -7,16 +7,15 @@ from uuid import UUID
 
 import pytest
 from alembic import command
-from sqlalchemy import MetaData, Text, column, table
+from sqlalchemy import MetaData
 from sqlalchemy.exc import IntegrityError
 
 from stepthree.records.errors import InputError
 from stepthree_backend.accounts.credentials import authenticate
 from stepthree_backend.accounts.service import issue_setup_link
 from stepthree_backend.analyses.results import get_findings
-from stepthree_backend.database import RecordText
 from stepthree_migrations.schema import alembic_config, is_current, migrate
-from tests.service.freeze import thaw
+from tests.service.freeze import move_to_postgres, thaw
 from tests.support.api import PASSWORD
 from tests.support.deployments import opened, sql
 from tests.support.server import Server, run, wait_for
@@ -132,20 +131,11 @@ def test_the_migrations_build_what_the_models_describe_even_when_begun_twice_at_
 
 
 def test_the_first_releases_rows_migrate_on_either_database(database, tmp_path):
-    with opened(thaw(tmp_path).data, {}) as frozen, opened(tmp_path / "upgraded", database()) as upgraded:
-        first = MetaData()
-        first.reflect(frozen.engine)
-        with upgraded.engine.begin() as writer, frozen.engine.connect() as reader:
-            command.upgrade(alembic_config(writer), "r0001")
-            for stored in (each for each in upgraded.metadata.sorted_tables if each.name in first.tables):
-                kinds = {
-                    each.name: Text() if isinstance(each.type, RecordText) else each.type for each in stored.c
-                }
-                plain = table(
-                    stored.name, *(column(c.name, kinds[c.name]) for c in first.tables[stored.name].c)
-                )
-                for row in reader.execute(plain.select()).mappings():
-                    writer.execute(plain.insert(), dict(row))
+    copy, settings = thaw(tmp_path / "upgraded"), database()
+    if settings:
+        move_to_postgres(copy, settings)
+    with opened(thaw(tmp_path).data, {}) as frozen, opened(copy.data, settings) as upgraded:
+        (first := MetaData()).reflect(frozen.engine)
         migrate(upgraded.engine)
 
         for name in first.tables:
