@@ -6,30 +6,25 @@ pages and the API, pausing between requests, in rounds that alternate between no
 
 import argparse
 import random
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path
 
 import httpx
 import numpy as np
 from joblib import cpu_count
 
 from benchmarks.common import publish, table
+from benchmarks.service import DATABASES, served
+from stepthree.machine import room_for_workers
 from stepthree_backend.accounts.credentials import authenticate, open_session
-from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
 from stepthree_backend.web.auth import SESSION_COOKIE
 from tests.support.api import Api, ok
 from tests.support.deployments import opened
-from tests.support.server import QUICK as TEST_SETTINGS
 from tests.support.server import Server, wait_for
-from tests.support.services import Postgres, Redis
 from tests.support.tables import QUICK, small_table
 
-DATABASES = ("SQLite", "PostgreSQL")
 TARGET = 3
 SWEEP_ROWS = 200_000
 
@@ -111,14 +106,8 @@ def measure(server: Server, stored: Deployment, options: argparse.Namespace) -> 
 
 
 def measure_on(database: str, options: argparse.Namespace) -> dict[str, list[float]]:
-    settings = {name: Config.model_fields[name].default for name in TEST_SETTINGS}
-    with ExitStack() as stack:
-        data = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "data"
-        if database == "PostgreSQL":
-            settings["database_url"] = stack.enter_context(Postgres()).new_database()
-            settings["redis_url"] = stack.enter_context(Redis()).url
-        server = stack.enter_context(Server(data, workers=cpu_count(), **settings))
-        return measure(server, stack.enter_context(opened(data, settings)), options)
+    with served(database) as server, opened(server.data, server.settings) as stored:
+        return measure(server, stored, options)
 
 
 def main() -> None:
@@ -145,7 +134,7 @@ def main() -> None:
         f"# Latency under a sweep\n\n`python -m benchmarks.load`: {options.cases:,} cases, "
         f"and {options.users} users who pause {options.pause} s on average between requests, "
         f"in {options.rounds} rounds of {options.seconds:g} s for each condition. "
-        f"The server, its {cpu_count()} workers and the users share {cpu_count()} cores. "
+        f"The server, its {room_for_workers()} workers and the users share {cpu_count()} cores. "
         f"PostgreSQL runs with Redis, and without fsync.\n\n{table(header, rows)}\n"
         f"The ratio is that of the 95th percentile to the one with no sweep. The target is at most {TARGET}, "
         "with no errors.\n",

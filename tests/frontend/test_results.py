@@ -143,6 +143,7 @@ def test_the_example_is_one_click_away_and_each_state_says_what_to_do(new_tab, t
         tab.sees("Simulated data")
         expect(tab.page.get_by_text("No worker is alive")).to_be_visible()
         tab.at("is under way")
+        tab.sees("Waiting for a worker: next in line")
         tab.press("Cancel the analysis")
         tab.at("was cancelled")
 

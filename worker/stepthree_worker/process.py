@@ -35,7 +35,7 @@ def main() -> None:
     Thread(target=_exit_with_supervisor, args=[pipe], daemon=True).start()
     config = Config(**orders["config"])
     configure_logs(config.log_level)
-    importlib.import_module("stepthree.analysis.execution")  # Loads torch before anyone is waiting for it.
+    importlib.import_module("stepthree.analysis.preload")  # Loads torch before anyone is waiting for it.
     if hasattr(os, "nice"):  # On Windows the supervisor has set the priority.
         os.nice(orders["niceness"])
 
