@@ -138,7 +138,7 @@ def test_the_example_is_one_click_away_and_each_state_says_what_to_do(new_tab, t
         server.admin()
         tab = new_tab(server.url).sign_in(ADMIN)
         tab.page.goto("/")
-        tab.sees("None yet. Start one above")
+        tab.sees("No table yet?")
         tab.press("Open the example case")
         tab.sees("Simulated data")
         expect(tab.page.get_by_text("No worker is alive")).to_be_visible()

@@ -104,8 +104,8 @@ def prepare(task: Task) -> Transition:
     vectors = seal(sentences.written) if sentences and sentences.written else None
     prepared.save(task.scratch / "prepared")
     check = declared.check or check_of(task.deployment, prepared.review, declared.inputs)
-    rows = seal(task.scratch / "prepared")
-    return transitions.prepared(task.deployment.files, rows, vectors, check, prepared.review.work)
+    rows, work = seal(task.scratch / "prepared"), prepared.review.work + prepared.review.closing
+    return transitions.prepared(task.deployment.files, rows, vectors, check, work)
 
 
 def plan(task: Task) -> Transition:
