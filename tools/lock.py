@@ -24,10 +24,10 @@ TARGETS = {
 
 
 def resolve(target: str, python: str) -> list[str]:
-    """From wheels alone, since a laptop has no compiler. surgeo has none, and is plain Python."""
+    """From wheels alone, since a laptop has no compiler. The census extra is plain Python."""
     command = [
         *(sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--constraint", LOCK.name),
-        *("--extra=census", "--extra=dev", "--extra=text", "--only-binary=:all:", "--no-binary=surgeo"),
+        *("--extra=dev", "--extra=text", "--only-binary=:all:"),
         *(f"--python-platform={target}", f"--python-version={python}", f"--python={sys.executable}"),
         *("--quiet", "--no-header", "--no-annotate"),
     ]

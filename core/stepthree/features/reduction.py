@@ -1,5 +1,7 @@
 """Texts and embeddings as a few dense inputs: the principal components of their training rows."""
 
+from typing import TypeAlias
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -22,7 +24,7 @@ _BATCH_ROWS = 4_096
 TEXT = pl.Struct({"text": pl.String})
 """The type of free text among the features, where a plain string is a category."""
 
-Matrix = NDArray[np.float64] | csr_array
+Matrix: TypeAlias = NDArray[np.float64] | csr_array
 
 
 def fit_reduction(cells: pl.Series, count: int, people: Ints | None = None) -> Reduction:

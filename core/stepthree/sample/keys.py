@@ -5,6 +5,7 @@ may differ from one version to the next, and a redrawn split is a second chance 
 """
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from stepthree.reading.spelling import plain_numbers
 from stepthree.reading.table import Column
 from stepthree.records.arrays import Floats, Ints
 
-Hashes = NDArray[np.uint64]
+Hashes: TypeAlias = NDArray[np.uint64]
 
 GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FNV_OFFSET, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
