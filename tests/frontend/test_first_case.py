@@ -59,7 +59,7 @@ def test_adult_from_upload_to_pdf_in_five_screens_with_the_same_numbers_everywhe
     tab.sees("408 of 5,421 rows")
     tab.sees("2,843 of 10,860 rows")
     tab.sees(re.compile(r"It should take about \d+ seconds"))
-    assert tab.rows(".ledger")[0] == ["Rows read", "16,281", "5,421", "10,860", "0"]
+    assert tab.rows(".ledger")[0] == ["Rows read, all used", "16,281", "5,421", "10,860", "0"]
     tab.sees("The rows raise no question.")
     tab.sees("Performance is measured by loss.")
     tab.tick("features_known_at_decision", "True")

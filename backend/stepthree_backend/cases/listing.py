@@ -71,7 +71,7 @@ def list_cases(actor: Actor, query: CaseQuery) -> Page[ListedCase]:
         keys: dict[Order, Callable[[Row[Any]], Any]] = {
             "worked": lambda row: row.worked_at,
             "created": lambda row: row.created_at,
-            "name": lambda row: _in_counting_order(names[row.id]),
+            "name": lambda row: in_counting_order(names[row.id]),
         }
         found.sort(key=keys[query.sort], reverse=query.sort != "name")
         shown = {row.id: row for row in found[query.offset : query.offset + query.limit]}
@@ -124,6 +124,6 @@ def _folded(text: str) -> str:
     return " ".join(re.findall(r"\w+", letters)) or letters.strip()
 
 
-def _in_counting_order(name: str) -> str:
+def in_counting_order(name: str) -> str:
     """So that "Case 9" comes before "Case 10"."""
     return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name)

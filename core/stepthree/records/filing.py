@@ -64,9 +64,9 @@ class Filing(Entered):
     """The date on the cover. Left empty, an issued report bears the day of its issue."""
     legal_standard: Passage = Field("", title="Legal standard")
     """The standard that counsel asks the expert to assume. Step Three does not say what the law is."""
-    parameters_source: Passage = Field("", title="Source of N⁺")
+    parameters_source: Passage = Field("", title="Source of the number of parameters")
     """Where the contested model's number of parameters comes from."""
-    training_rows_source: Passage = Field("", title="Source of D⁺")
+    training_rows_source: Passage = Field("", title="Source of the number of training rows")
     """Where its number of training rows comes from."""
     bates_prefix: str = Field("", title="Bates prefix", max_length=20)
     """Printed before each Bates number, such as PLTF-."""

@@ -87,10 +87,11 @@ def read_answer(column: Column, kind: Kind, roles: Roles, kept: Flags, discretio
     sentence += f" Not {kind.yes}: {counts[1]}"
     if denied:
         sentence += f", where it is {denied.phrase}."
+    elif (no & kept).any() and not is_cut:
+        all_of_them = f" ({counts[1].split()[0]})"
+        sentence += f", with {discretion.describe(column, no & kept).removesuffix(all_of_them)}."
     else:
-        sentence += (
-            f", with {discretion.describe(column, no & kept)}." if (no & kept).any() and not is_cut else "."
-        )
+        sentence += "."
     blank_means = "blank"
     if (neither & kept).any():
         if words := discretion.describe(column, neither & kept):

@@ -17,6 +17,7 @@ from stepthree.sample.matching import BLANK_CELL
 from stepthree_backend.actor import Actor
 from stepthree_backend.analyses.schemas import AnalysisView
 from stepthree_backend.analyses.service import copy_analysis, get_analysis
+from stepthree_backend.cases.listing import in_counting_order
 from stepthree_backend.cases.service import get_case
 from stepthree_backend.datasets.service import get_dataset
 from stepthree_backend.reports import filings
@@ -97,7 +98,7 @@ def _label(filing: Filing, column: str, value: str | None) -> str:
 
 
 def _open(actor: Actor, analysis_id: UUID) -> tuple[AnalysisView, Filing, list[Labelled]]:
-    """The columns with a role come first. Whatever has a label already is listed too."""
+    """The columns and values with a role come first. Whatever has a label already is listed too."""
     copy_analysis(actor, analysis_id)  # The page lists a table's values, which are for editors.
     analysis = get_analysis(actor, analysis_id)
     if not isinstance(analysis.settings, Settings):
@@ -115,13 +116,14 @@ def _open(actor: Actor, analysis_id: UUID) -> tuple[AnalysisView, Filing, list[L
     plays = {spelled(name): role for name, role in columns_with_roles(roles)}
     plays |= {spelled(name): "a row filter" for name in roles.keep if spelled(name) not in plays}
     values: dict[str, list[str]] = {name: [] for name in (*plays, *profiles)}
-    for name, profile in profiles.items():
-        if profile.distinct <= _MOST_VALUES and profile.kind in ("category", "number"):
-            values[name] += sorted(
-                (each.value for each in profile.common), key=lambda text: (len(text), text)
-            )
+    coded = [
+        (name, tuple(sorted((each.value for each in profile.common), key=in_counting_order)))
+        for name, profile in profiles.items()
+        if profile.distinct <= _MOST_VALUES and profile.kind in ("category", "number")
+        if name != spelled(roles.score or "")
+    ]
     labelled = [(name, tuple(labels.values)) for name, labels in filing.labels.items()]
-    for name, named in (*_named_values(roles), *labelled):
+    for name, named in (*_named_values(roles), *coded, *labelled):
         known = values.setdefault(spelled(name), [])
         known += [value for value in named if value_key(value) not in map(value_key, [*known, BLANK_CELL])]
     return analysis, filing, [Labelled(name, plays.get(name), listed) for name, listed in values.items()]
