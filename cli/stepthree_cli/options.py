@@ -4,14 +4,16 @@ import functools
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from stepthree.records.entered import FieldsError
 from stepthree.records.errors import InputError
-from stepthree.records.filing import Filing
 from stepthree.records.numerals import read_count, read_number, read_share
+
+if TYPE_CHECKING:
+    from stepthree.records.filing import Filing
 
 
 class Method(StrEnum):
@@ -96,8 +98,10 @@ def flag_of(place: tuple[str, ...]) -> str:
     return "--" + "-".join(words if words[0] == "contested" else words[-1:]).replace("_", "-")
 
 
-def read_filing(path: Path | None, labels: list[str] | None = None) -> Filing:
+def read_filing(path: Path | None, labels: list[str] | None = None) -> "Filing":
     """`labels` are those of --label, which overrule the file's."""
+    from stepthree.records.filing import Filing
+
     try:
         filing = (
             Filing() if path is None else Filing.model_validate_json(path.read_text(encoding="utf-8-sig"))
