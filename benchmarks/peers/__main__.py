@@ -8,48 +8,20 @@ measure and a margin of 0.04. Finished splits are kept, so it resumes.
 
 import argparse
 import json
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from benchmarks.common import WORK, publish, table
-from benchmarks.real_tables import ADULT_SCORED, BANK, COMPAS, TAIWAN
+from benchmarks.peers.splits import TABLES, run_split
 
-TABLES = {
-    "Adult": ADULT_SCORED,
-    "Adult, with age and marital status put back": ADULT_SCORED.putting_back("age", "marital_status"),
-    "COMPAS": COMPAS,
-    "COMPAS, with age and sex put back": COMPAS.putting_back("age", "sex"),
-    "Bank": BANK,
-    "Taiwan": TAIWAN,
-}
-_FIRST_SEED = 100
-"""Change it once a reported split has steered the method."""
 _LEAD = """# The search beside its peers
 
 From `python -m benchmarks.peers`. [Validation](../../docs/validation.md#beside-other-tools) gives each peer's
 settings. The gain is the move of the impact ratio toward 1, counted as 0 where it was not confirmed. Seconds
 are those of one core, for a split; Step Three's include its sweep at quick effort.
 """
-
-
-def run_split(name: str, split: int) -> Path:
-    path = WORK / "peers" / f"{list(TABLES).index(name)}-{_FIRST_SEED + split}.json"
-    if not path.exists():
-        import stepthree.analysis.execution  # noqa: F401 - torch goes before LightGBM, and is timed for nobody
-        from benchmarks.peers.trial import try_split
-
-        warnings.simplefilter("ignore")
-        with threadpool_limits(1):
-            rows = [
-                row | {"table": name, "split": split} for row in try_split(TABLES[name], _FIRST_SEED + split)
-            ]
-        path.write_text(json.dumps(rows))
-    return path
 
 
 def _table(rows: pl.DataFrame) -> str:
