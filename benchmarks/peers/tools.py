@@ -97,7 +97,12 @@ def oxonfair(search: Search) -> Iterator[Scorer]:
             inferred_groups=lambda x: x[:, 2:],
             use_fast=mode,
         )
-        fair.fit(group_metrics.accuracy, group_metrics.demographic_parity, 0.02)
+        try:
+            fair.fit(group_metrics.accuracy, group_metrics.demographic_parity, 0.02)
+        except ValueError:
+            if mode is not True:
+                raise
+            continue  # Version 0.3's fast search fails where it is sure of nobody in one group.
         for offset in fair.frontier[1].T:
 
             def score(rows: Part, fair: FairPredictor = fair, offset: Floats = offset) -> Floats:
