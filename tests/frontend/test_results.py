@@ -203,6 +203,7 @@ def test_markup_and_formulas_stay_text(tab, api):
             tab.sees(text)
         expect(tab.page.locator("main img, main i, #injected")).to_have_count(0)
 
+    tab.press("Issue report no. 1")
     report = pdf_text(tab.download("Report"))
     for text in (name, formula, column, counsel, "PLTF-000041", "In my own words."):
         assert squeezed(text) in report

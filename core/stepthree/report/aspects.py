@@ -22,6 +22,11 @@ def within_pools(findings: Findings) -> str:
     return " within pools" if findings.settings and findings.settings.roles.pool else ""
 
 
+def by_estimate(findings: Findings) -> str:
+    """What follows a count or a gap of decisions. A reduction takes the cautious estimate instead."""
+    return ", by the weighted estimate" if findings.disparity and findings.disparity.estimated else ""
+
+
 def gap_name(findings: Findings) -> str:
     """The gap that the confirming test is about."""
     decided = findings.contested is not None and findings.contested.decision_gap is not None

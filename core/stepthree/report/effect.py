@@ -3,7 +3,15 @@
 from stepthree.records.alternatives import Alternative, Price
 from stepthree.records.disparity import Disparity
 from stepthree.records.findings import Findings
-from stepthree.report.aspects import assumption, decision_gaps, gap_name, names_a_model, turns, within_pools
+from stepthree.report.aspects import (
+    assumption,
+    by_estimate,
+    decision_gaps,
+    gap_name,
+    names_a_model,
+    turns,
+    within_pools,
+)
 from stepthree.report.margins import SHORT_NAMES, amount
 from stepthree.report.naming import unfavorable_outcome, whose
 from stepthree.report.numbers import count, decimal, people, per_thousand, percent, points, setting
@@ -28,12 +36,15 @@ def in_people(findings: Findings) -> str:
     )
     alternative = findings.alternative
     if not names_a_model(findings) or alternative is None or alternative.more_selected_per_thousand is None:
-        return f"{lead}{_against_the_others(findings, disparity)}."
+        return f"{lead}{_against_the_others(findings, disparity)}{by_estimate(findings)}."
     more = alternative.more_selected_per_thousand
     gain = f"{count(abs(more) / 1000 * group.rows)} {'more' if more >= 0 else 'fewer'} from this group"
     if disparity.weight:
         gain = f"{per_thousand(abs(more))} {'more' if more >= 0 else 'fewer'} in every 1,000 from this group"
     where = "each pool" if within_pools(findings) else "all"
+    if disparity.estimated:
+        removed = percent(alternative.reduction, places=0)
+        gain += f"{by_estimate(findings)}. By the cautious estimate it removes {removed} of the gap"
     return f"{lead}; the alternative selects as many {unit} in {where}, and about {gain}."
 
 
@@ -149,8 +160,8 @@ def describe_gaps(findings: Findings) -> str:
     before, after = both
     name = tested_model(findings)
     gaps = (
-        f"On the test rows{limited_to(findings)}, the {gap_name(findings)} is {points(abs(before))} "
-        f"percentage points under the contested model, and {points(abs(after))}"
+        f"On the test rows{limited_to(findings)}{by_estimate(findings)}, the {gap_name(findings)} is "
+        f"{points(abs(before))} percentage points under the contested model, and {points(abs(after))}"
     )
     if not turns(findings):
         return f"{gaps} under the {name}."

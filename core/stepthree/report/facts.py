@@ -6,7 +6,7 @@ from stepthree.records.alternatives import Alternative
 from stepthree.records.disparity import Disparity, GroupRate
 from stepthree.records.findings import Findings
 from stepthree.records.wording import listed
-from stepthree.report.aspects import assumption, names_a_model, turns, within_pools
+from stepthree.report.aspects import assumption, by_estimate, names_a_model, turns, within_pools
 from stepthree.report.blocks import Facts
 from stepthree.report.effect import describe_price
 from stepthree.report.margins import SHORT_NAMES, amount, declared_margin, is_a_rate
@@ -109,11 +109,11 @@ def _tested(findings: Findings, tested: Alternative, trial: Trial) -> Iterator[F
     gaps = f"{trial.gap(trial.gap_before, '')} to {trial.gap(abs(trial.gap_after))}"
     gaps += " the other way" * (turns(findings) or trial.gap_after < 0)
     if trial.of_decisions and findings.contested:
-        weighted = ", by the weighted estimate" * bool(findings.disparity and findings.disparity.estimated)
         yield (
             f"Impact ratio{within_pools(findings)}",
             f"{decimal(tested.impact_ratio)}, against the contested model's "
-            f"{decimal(findings.contested.impact_ratio)}{weighted}. The gap in rates goes from {gaps}",
+            f"{decimal(findings.contested.impact_ratio)}. The gap in rates goes from "
+            f"{gaps}{by_estimate(findings)}",
         )
     else:
         yield "Score gap", f"It goes from {gaps}"

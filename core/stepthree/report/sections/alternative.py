@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import Alternative, SearchSummary
 from stepthree.records.findings import Findings
-from stepthree.report.aspects import assumption, gap_name, names_a_model, within_pools
+from stepthree.report.aspects import assumption, by_estimate, gap_name, names_a_model, within_pools
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.effect import describe_gain, describe_gaps, describe_miss, describe_price
 from stepthree.report.margins import SHORT_NAMES, is_a_rate
@@ -88,8 +88,10 @@ def _chart(findings: Findings) -> Chart:
     return Chart(
         "tested",
         f"What was tested: the {name} and the contested model{limited_to(findings)}",
-        f"On the test rows{assumption(findings)}. The bars allow for chance, and a model can pass only if "
-        "they stay in the shaded area." + " No finding rests on this one." * (not names_a_model(findings)),
+        f"On the test rows{by_estimate(findings)}{assumption(findings)}. The bars allow for chance, and a "
+        "model can pass only if they stay in the shaded area."
+        + " No finding rests on this one."
+        * (not names_a_model(findings)),
     )
 
 
@@ -137,7 +139,7 @@ def _conditions(findings: Findings, tested: Alternative, trial: Trial) -> Table:
         + "Any model can narrow a gap by deciding partly at random, so what that would buy at the same cost "
         "is counted against the gap as well."
         + " Groups are estimated, so the allowance and the share removed take the cautious estimate."
-        * bool(findings.disparity and findings.disparity.estimated),
+        * bool(by_estimate(findings)),
     )
 
 
