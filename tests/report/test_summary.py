@@ -14,6 +14,7 @@ from stepthree.report.headline import headline
 from stepthree.report.naming import group_name, whose
 from stepthree.report.pdf import render_report
 from stepthree.report.summary import summarize
+from tests.report.conftest import because
 from tests.report.reading import sheets, squeezed, text
 
 LABELS = {
@@ -58,6 +59,20 @@ def test_a_near_miss_says_by_how_much(shapes):
     )
     worst = findings.margin_meaning.allowance + 0.002
     assert f"allowing for chance, its loss may be {worst:.4f} worse, which is past" in summarize(missed).why
+
+
+def test_a_candidate_does_not_lead_where_the_rows_allow_no_finding(shapes):
+    withheld = shapes["too few rows"].model_copy(update=because("open_question", "Were there pools?"))
+    summary = summarize(withheld)
+    assert summary.why.startswith("Were there pools?")
+    assert (len(summary.facts), len(summarize(shapes["too few rows"]).facts)) == (1, 2)
+
+
+def test_a_projected_finding_states_the_margin_that_the_projection_used(shapes):
+    findings = shapes["projected"]
+    meaning = findings.margin_meaning.model_copy(update={"allowance": 0.5})
+    allowed = findings.projection.allowed_loss - findings.contested.loss
+    assert f"margin of {allowed:.4f}" in headline(findings.model_copy(update={"margin_meaning": meaning}))
 
 
 def test_with_pools_and_a_filter_it_names_both_and_gives_each_ratio(cases):

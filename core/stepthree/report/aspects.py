@@ -1,6 +1,9 @@
 """What a result's figures are about, which decides how each is worded."""
 
 from stepthree.records.findings import METHOD, Findings
+from stepthree.records.reasons import ReasonCode
+
+MISSES: set[ReasonCode] = {"checks_failed", "small_reduction"}
 
 
 def is_earlier(findings: Findings) -> bool:
@@ -10,6 +13,16 @@ def is_earlier(findings: Findings) -> bool:
 
 def names_a_model(findings: Findings) -> bool:
     return findings.finding in ("demonstrated", "conditional")
+
+
+def fell_short(findings: Findings) -> bool:
+    """Whether the finding is "not shown" because of the test, and not because the rows allow none."""
+    return findings.finding == "not_shown" and any(reason.code in MISSES for reason in findings.reasons)
+
+
+def is_offered(findings: Findings) -> bool:
+    """Whether scores made elsewhere were tested, in place of the search."""
+    return bool(findings.settings and findings.settings.roles.candidate_score)
 
 
 def lacks_outcomes(findings: Findings) -> bool:

@@ -14,6 +14,7 @@ from stepthree.records.card import CERTAINTY, POINTS_PER_LOG_ODDS, Condition, Pr
 from stepthree.records.filing import NO_FILING, Filing
 from stepthree.records.findings import Findings
 from stepthree.report.headline import legends
+from stepthree.report.relabelling import labelled
 from stepthree.report.sections.card import best_card, how_to_use, standing
 
 ROWS = 200
@@ -28,12 +29,16 @@ def card_workbook(findings: Findings, filing: Filing = NO_FILING) -> bytes | Non
     """None if the search made no card."""
     if (found := best_card(findings)) is None:
         return None
-    best, printed = found
+    _, printed = found
+    # The user's labels are left off, since rows are pasted in under the file's own names.
+    named, _ = best_card(labelled(findings, NO_FILING)) or found
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:
         workbook.set_properties({"created": datetime.datetime.combine(filing.created, datetime.time())})
         notices = legends(findings, filing)
-        card = _CardSheet(workbook, printed, [*notices, standing(findings, best), how_to_use(printed), _HELP])
+        card = _CardSheet(
+            workbook, printed, [*notices, standing(findings, named), how_to_use(printed), _HELP]
+        )
         _rows_sheet(workbook, card)
     return file.getvalue()
 

@@ -6,11 +6,15 @@ from math import floor
 from stepthree.records.alternatives import Alternative
 from stepthree.records.filing import OtherAnalysis
 from stepthree.records.findings import Finding, Findings
-from stepthree.report.aspects import names_a_model
+from stepthree.report.aspects import is_offered, names_a_model
 from stepthree.report.numbers import count, decimal, frequency, points
 from stepthree.report.terms import is_step_one_only
 
 UNMEASURED = "The method's error rate has not been measured on tables of this design, so none is given."
+IF_HONEST = (
+    " For scores made elsewhere, that holds only if neither their model nor the choice of it depended on the "
+    "test rows, which cannot be verified."
+)
 _BUILT: dict[Finding, str] = {
     "demonstrated": "The test is built to pass a model that does not meet its conditions at most 2.5% of "
     "the time, however many are tried.",
@@ -32,7 +36,7 @@ def describe_certainty(findings: Findings) -> Iterator[str]:
     elif findings.data is None:
         yield "The figures were taken as supplied. No interval or error rate can be put on the projection."
     else:
-        yield f"{_BUILT[findings.finding]} {_measured(findings)}"
+        yield f"{_BUILT[findings.finding]}{IF_HONEST * is_offered(findings)} {_measured(findings)}"
         yield from _least_narrowing(findings)
 
 

@@ -8,6 +8,7 @@ from stepthree.report.aspects import (
     by_estimate,
     decision_gaps,
     gap_name,
+    is_offered,
     names_a_model,
     turns,
     within_pools,
@@ -92,13 +93,18 @@ def describe_step(findings: Findings) -> str:
         f"{count(split.test.total)} others, the test rows, judged them, which is why the contested "
         "model has two sets of figures."
     )
+    if is_offered(findings):
+        step = (
+            f"The disparity is measured on all rows. The scores were judged on {count(split.test.total)} of "
+            "them, the test rows, which is why the contested model has two sets of figures."
+        )
     group = alternative.groups[1]
     if not names_a_model(findings) or group.before is None or findings.disparity.weight:
         return step
     return (
         f"{step} Of the protected group's {count(group.rows)} test rows the alternative selects "
-        f"{count(group.after.selected)} and the contested model {count(group.before.selected)}; the opening "
-        "sentence scales that difference to the whole group."
+        f"{count(group.after.selected)} and the contested model {count(group.before.selected)}; the gain "
+        "for the whole group is that difference, scaled up."
     )
 
 
@@ -137,7 +143,7 @@ def describe_miss(findings: Findings, tested: Alternative, trial: Trial) -> str:
     least = findings.settings.least_reduction if findings.settings else 0
     if not failed and (tested.reduction or 0) < least:
         misses.append(f"it removes {percent(tested.reduction)} of the gap, and {setting(least)} was required")
-    return "; and ".join(misses)
+    return ". Besides, ".join(misses)
 
 
 def describe_gain(findings: Findings, alternative: Alternative) -> str:
@@ -145,11 +151,14 @@ def describe_gain(findings: Findings, alternative: Alternative) -> str:
     if protected.before is None or more is None:
         return ""
     selected, before = people(protected.after.selected), people(protected.before.selected)
-    ties = " (people tied at the boundary count as fractions)" if "." in f"{selected}{before}" else ""
+    cause = "people tied at the boundary count as fractions"
+    if findings.disparity and (findings.disparity.weight or findings.disparity.estimated):
+        cause = f"each counts by their {'weight' if findings.disparity.weight else 'probability'}"
+    ties = f" ({cause})" * ("." in f"{selected}{before}")
     return (
         f"Of the protected group's {count(protected.rows)} test rows, the {tested_model(findings)} selects "
-        f"{selected} and the contested model {before}{ties}. That is {decimal(abs(more), 1)} "
-        f"{'more' if more >= 0 else 'fewer'} per thousand."
+        f"{selected} and the contested model {before}{ties}. That is {per_thousand(abs(more))} "
+        f"{'more' if more >= 0 else 'fewer'} in every 1,000 of the group."
     )
 
 

@@ -6,7 +6,7 @@ from stepthree.records.alternatives import Alternative
 from stepthree.records.disparity import Disparity, GroupRate
 from stepthree.records.findings import Findings
 from stepthree.records.wording import listed
-from stepthree.report.aspects import assumption, by_estimate, names_a_model, turns, within_pools
+from stepthree.report.aspects import assumption, by_estimate, fell_short, names_a_model, turns, within_pools
 from stepthree.report.blocks import Facts
 from stepthree.report.effect import describe_price
 from stepthree.report.margins import SHORT_NAMES, amount, declared_margin, is_a_rate
@@ -21,6 +21,7 @@ Fact = tuple[str, str]
 
 def key_facts(findings: Findings) -> list[Facts]:
     facts = []
+    trial = trial_of(findings) if names_a_model(findings) or fell_short(findings) else None
     if pair := findings.disparity or findings.outcome_disparity:
         items = [
             ("Compared", capitalized(compared(pair))),
@@ -35,7 +36,7 @@ def key_facts(findings: Findings) -> list[Facts]:
             facts.append(Facts("The groups", items))
     if findings.finding == "projected":
         facts.append(Facts("The projection", list(_projected(findings))))
-    elif findings.alternative and (trial := trial_of(findings)) and findings.data and findings.data.split:
+    elif findings.alternative and trial and findings.data and findings.data.split:
         name = "The alternative" if names_a_model(findings) else "The nearest candidate"
         title = f"{name}, on the {count(findings.data.split.test.total)} test rows"
         title += " (no finding rests on it)" * (not names_a_model(findings))

@@ -10,6 +10,7 @@ SHORT_NAMES: dict[MeasureName, str] = {
     "accuracy": "accuracy",
     "unfavorable_rate": "unfavorable rate",
 }
+CHARGE = "a charge for the difference between the stated base rate and that of these rows"
 
 
 def is_a_rate(measure: MeasureName) -> bool:
@@ -27,9 +28,19 @@ def amount(measure: MeasureName, value: float) -> str:
 
 
 def allowance(findings: Findings) -> float | None:
-    """What the margin comes to, where that is known."""
-    if findings.margin_meaning:
-        return findings.margin_meaning.allowance
+    """What the margin comes to for the finding, where that is known."""
+    if findings.finding == "projected" and (share := _share_of_loss(findings)) is not None:
+        return share - (findings.shape.base_rate_charge if findings.shape else 0)
+    return findings.margin_meaning.allowance if findings.margin_meaning else _share_of_loss(findings)
+
+
+def is_charged(findings: Findings, allowed: float | None) -> bool:
+    """Whether a stated point's margin was cut because these rows are easier to predict than its own."""
+    share, is_stated = _share_of_loss(findings), findings.contested_model.loss is not None
+    return is_stated and share is not None and allowed is not None and allowed < share - 5e-5
+
+
+def _share_of_loss(findings: Findings) -> float | None:
     loss = findings.contested.loss if findings.contested else None
     if findings.performance != "loss" or loss is None or findings.chance_loss is None:
         return None
@@ -49,6 +60,7 @@ def declared_margin(findings: Findings) -> str:
     size, declared = margin_size(findings), _as_declared(findings)
     if size == declared and findings.margin_points is None:
         return declared
+    declared += f", less {CHARGE}" * is_charged(findings, allowance(findings))
     return f"{size} of {SHORT_NAMES[findings.performance]}" + f" ({declared})" * (size != declared)
 
 

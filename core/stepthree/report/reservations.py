@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import Alternative
 from stepthree.records.findings import Findings
-from stepthree.report.aspects import lacks_outcomes, names_a_model
+from stepthree.report.aspects import is_offered, lacks_outcomes, names_a_model
 from stepthree.report.numbers import count, decimal
 from stepthree.report.step_one import is_cut_at_median, unadjusted
 from stepthree.report.terms import is_step_one_only
@@ -56,4 +56,7 @@ def _of_alternative(findings: Findings, alternative: Alternative) -> Iterator[st
         )
     if alternative.reads_contested_score:
         yield "The alternative adjusts the contested score, so it inherits whatever the contested model read."
-    yield "The alternative is not given group membership, but membership was used to train it."
+    if is_offered(findings):
+        yield "It does not show what the model behind the offered scores read, or that it ignores the group."
+    else:
+        yield "The alternative is not given group membership, but membership was used to train it."

@@ -280,8 +280,12 @@ def _highest(disparity: Disparity) -> str:
 
 
 def describe_equal_scores(disparity: Disparity) -> str:
+    return " ".join(equal_score_sentences(disparity))
+
+
+def equal_score_sentences(disparity: Disparity) -> list[str]:
     if (equal := disparity.equal_scores) is None:
-        return ""
+        return []
     pool = " in the same pool" if disparity.within_pools else ""
     sentences = [f"{_opening(disparity, 'people')} with equal scores{pool} got different decisions by group."]
     if band := equal.band:
@@ -304,4 +308,4 @@ def describe_equal_scores(disparity: Disparity) -> str:
         )
     causes = "cutoffs that differ by group" + ("" if pool else " or by pool")
     sentences.append(f"The rows do not say why: {causes} would do this, and so could facts beyond the score.")
-    return " ".join(sentences)
+    return sentences

@@ -8,7 +8,7 @@ from stepthree.records.filing import NO_FILING, Filing, OtherAnalysis
 from stepthree.records.findings import Findings
 from stepthree.records.reasons import ReasonCode
 from stepthree.records.wording import listed, quoted
-from stepthree.report.aspects import is_earlier, names_a_model, turns
+from stepthree.report.aspects import MISSES, fell_short, is_earlier, names_a_model, turns
 from stepthree.report.blocks import Block, Bullets, Facts, Heading
 from stepthree.report.certainty import describe_certainty, describe_others
 from stepthree.report.earlier import UNCHECKED
@@ -24,7 +24,7 @@ from stepthree.report.headline import finding_in_words, qualifiers
 from stepthree.report.numbers import count
 from stepthree.report.relabelling import labelled
 from stepthree.report.reservations import reservations
-from stepthree.report.step_one import describe_equal_scores, step_one_cautions, step_one_found
+from stepthree.report.step_one import equal_score_sentences, step_one_cautions, step_one_found
 from stepthree.report.terms import is_step_one_only
 from stepthree.report.trial import trial_of
 
@@ -38,7 +38,6 @@ _SAID_OTHERWISE: set[ReasonCode] = {
     *("passed", "passed_conditionally", "narrows", "turns", "volumes", "no_outcome", "not_projected")
 }
 """The headline and the facts say these, or they are the expert's business. An appendix has them all."""
-_MISSES: set[ReasonCode] = {"checks_failed", "small_reduction"}
 _OPTION = re.compile(r" \(--[a-z-]+\)")
 
 
@@ -104,7 +103,7 @@ def summarize(
         )
     lead, cautions = _lead(findings)
     facts, miss = key_facts(findings), _near_miss(findings)
-    reasons = " ".join(_reasons(findings, _SAID_OTHERWISE | _MISSES if miss else _SAID_OTHERWISE))
+    reasons = " ".join(_reasons(findings, _SAID_OTHERWISE | MISSES if miss else _SAID_OTHERWISE))
     why = "" if names_a_model(findings) else miss or reasons
     return Summary(
         lead,
@@ -121,9 +120,7 @@ def summarize(
 
 
 def _near_miss(findings: Findings) -> str:
-    """Empty unless the finding is "not shown" because a candidate fell short."""
-    fell_short = any(reason.code in _MISSES for reason in findings.reasons)
-    if findings.finding != "not_shown" or not fell_short or not findings.alternative:
+    if not fell_short(findings) or not findings.alternative:
         return ""
     trial = trial_of(findings)
     miss = trial and describe_miss(findings, findings.alternative, trial)
@@ -135,16 +132,17 @@ def _lead(findings: Findings) -> tuple[str, list[str]]:
     lead = in_people(findings)
     if (disparity := findings.disparity) is None:
         return lead, []
-    cautions, equal = list(step_one_cautions(disparity)), describe_equal_scores(disparity)
+    cautions, equal = list(step_one_cautions(disparity)), equal_score_sentences(disparity)
     questions = findings.data.questions if findings.data else ()
     if pools := [quoted(question.column) for question in questions if question.kind == "pool"]:
         together = (
             "These figures take all rows together. If people competed only within each "
             f"{listed(pools, 'or')}, the figures within those pools may be quite different."
         )
-        return lead, [together, equal, *cautions]
-    # That equal scores got different decisions matters more than any count.
-    return (equal, [*cautions, lead * names_a_model(findings)]) if equal else (lead, cautions)
+        return lead, [together, " ".join(equal), *cautions]
+    if equal:  # That equal scores got different decisions matters more than any count.
+        return " ".join(equal[:2]), [" ".join(equal[2:]), lead * names_a_model(findings), *cautions]
+    return lead, cautions
 
 
 def _reasons(findings: Findings, said: set[ReasonCode]) -> Iterator[str]:
@@ -155,8 +153,6 @@ def _reasons(findings: Findings, said: set[ReasonCode]) -> Iterator[str]:
         yield describe_point_estimate(projection.delta, findings.contested.gap)
     elif findings.finding == "projected" and findings.disparity and (gaps := describe_gaps(findings)):
         yield f"The candidate that came nearest did not pass. {gaps}"
-    elif any(reason.code == "not_projected" for reason in findings.reasons):
-        yield "The projection gives no finding either."
     if findings.rows_needed:
         yield (
             f"If the candidate is as good as it measured, about {count(findings.rows_needed)} more rows of "

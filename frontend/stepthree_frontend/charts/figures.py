@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from stepthree.records.findings import Findings
 from stepthree.records.frontier import Projection
+from stepthree.report.aspects import fell_short, is_earlier, names_a_model
 from stepthree.report.blocks import Chart, ChartKey, Section
 from stepthree.report.charts.anchored import main_view
 from stepthree.report.charts.frontier import exact_view, live_view
@@ -17,10 +18,11 @@ def charts_in(sections: Iterable[Section]) -> dict[ChartKey, Chart]:
 
 def opening_chart(findings: Findings, charts: Mapping[ChartKey, Chart]) -> Chart | None:
     """The one in whose terms the finding was tested. The frontier has a place of its own."""
-    if findings.finding == "projected":
-        return None
-    preferred: tuple[ChartKey, ...] = ("tested", "pools", "rates")
-    return next((charts[key] for key in preferred if key in charts), None)
+    if "tested" in charts and (names_a_model(findings) or fell_short(findings)):
+        return charts["tested"]
+    # The rates would show a candidate, which is not to lead where the rows allow no finding.
+    shows_rates = findings.finding != "projected" and (findings.alternative is None or is_earlier(findings))
+    return charts.get("pools") or (charts.get("rates") if shows_rates else None)
 
 
 def figures_of(findings: Findings, charts: Iterable[ChartKey]) -> dict[str, Json]:

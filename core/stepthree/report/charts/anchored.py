@@ -32,6 +32,7 @@ def main_view(findings: Findings, projection: Projection | None, *, networks: bo
     if not (projection and anchored and contested and contested.gap is not None and contested.loss):
         return budget_view(findings, projection, networks=networks)
     gap, loss, allowed = contested.gap, contested.loss, projection.allowed_loss or contested.loss
+    allowed -= findings.shape.base_rate_charge if findings.shape else 0
     band, center = _frontier(projection, anchored)
     delta = (projection.delta_lower or 0) if projection.supported else 0
     step = max(allowed - loss, 0.02 * ((findings.chance_loss or 0) - loss), 0.0005)
@@ -46,7 +47,7 @@ def main_view(findings: Findings, projection: Projection | None, *, networks: bo
     series = [band, center, Series("Margin", [0, right], [allowed] * 2, Style(ORANGE, "solid", 1))]
     labels = [
         Label("Contested model", gap, loss, (-24, -38)),
-        Label("Most loss that the margin allows", 0.01 * right, allowed, (4, 14 if is_low else -14)),
+        Label("Margin", right, allowed, (-4, -13)),
         Label(
             f"{FRONTIER}, with its band" if projection.supported else f"{FRONTIER} (not supported)",
             float(gaps[labelled]),

@@ -37,7 +37,7 @@ def tested_view(findings: Findings) -> Plot:
         return Label(f"{title}\n{figures}", gap, height(cost), shift)
 
     is_leftward = after - left > 0.3 * (right - left)
-    is_beside = not is_leftward and before - after < 0.4 * (right - left)
+    is_beside = not is_leftward and before - after < 0.4 * (right - left) and abs(trial.cost) < 0.45 * room
     gap = f"Gap in selection rates{within_pools(findings)}, in points" if trial.of_decisions else "Score gap"
     return Plot(
         Axis(f"{gap} (left is less)", (left, right)),
@@ -58,12 +58,12 @@ def tested_view(findings: Findings) -> Plot:
                 "Less disparity, within the margin", max(left, -before), height(least - 0.78 * room), (4, 0)
             ),
             Label(
-                f"Margin: {level(trial.measure, trial.level(trial.allowance))}",
+                f"Margin's limit: {level(trial.measure, trial.level(trial.allowance))}",
                 right,
                 limit,
                 (-4, -16 * better),
             ),
-            point("Contested model", before, 0, (16, (-24 if is_beside else 24) * better)),
+            point("Contested model", before, 0, (16, (-30 if is_beside else 26) * better)),
             point(name, after, trial.cost, (-20 if is_leftward else 20, 32 * better)),
         ],
         "gap {x:.3~f}, performance {y:.4~f}",

@@ -4,10 +4,17 @@ from collections.abc import Iterator
 
 from stepthree.records.alternatives import Alternative, SearchSummary
 from stepthree.records.findings import Findings
-from stepthree.report.aspects import assumption, by_estimate, gap_name, names_a_model, within_pools
+from stepthree.report.aspects import (
+    assumption,
+    by_estimate,
+    gap_name,
+    is_offered,
+    names_a_model,
+    within_pools,
+)
 from stepthree.report.blocks import Block, Cell, Chart, Heading, Table
 from stepthree.report.effect import describe_gain, describe_gaps, describe_miss, describe_price
-from stepthree.report.margins import SHORT_NAMES, is_a_rate
+from stepthree.report.margins import CHARGE, SHORT_NAMES, is_a_rate, is_charged
 from stepthree.report.naming import capitalized
 from stepthree.report.numbers import Number, count, decimal, people, percent, setting
 from stepthree.report.sections.cells import DASH
@@ -20,7 +27,7 @@ from stepthree.report.trial import Trial, trial_of
 
 def the_alternative(findings: Findings, search: SearchSummary) -> Iterator[Block]:
     yield from made_elsewhere(findings)
-    if "offered" not in search.candidates:
+    if not is_offered(findings):
         yield (
             f"The search built {count(sum(search.candidates.values()))} candidates without the test rows, "
             "and put them in ladders of ever stronger models. Each ladder was tested in order, until a "
@@ -39,7 +46,7 @@ def the_alternative(findings: Findings, search: SearchSummary) -> Iterator[Block
             "beforehand, so no model can be seen to narrow one."
         )
         return
-    yield _chart(findings)
+    yield _chart(findings, tested, trial)
     yield _conditions(findings, tested, trial)
     if miss := describe_miss(findings, tested, trial):
         yield f"{capitalized(miss)}. A condition that is not established may still be true."
@@ -83,15 +90,16 @@ def _the_model(findings: Findings, tested: Alternative) -> Iterator[str]:
         )
 
 
-def _chart(findings: Findings) -> Chart:
+def _chart(findings: Findings, tested: Alternative, trial: Trial) -> Chart:
     name = tested_model(findings)
+    is_raised = trial.measure == "loss" and trial.level(trial.cost) - (tested.loss or 0) > 5e-5
     return Chart(
         "tested",
         f"What was tested: the {name} and the contested model{limited_to(findings)}",
         f"On the test rows{by_estimate(findings)}{assumption(findings)}. The bars allow for chance, and a "
         "model can pass only if they stay in the shaded area."
-        + " No finding rests on this one."
-        * (not names_a_model(findings)),
+        + " Its loss includes a charge for having learned its level from few periods or clusters." * is_raised
+        + " No finding rests on this one." * (not names_a_model(findings)),
     )
 
 
@@ -138,6 +146,7 @@ def _conditions(findings: Findings, tested: Alternative, trial: Trial) -> Table:
         * (trial.of_decisions or is_a_rate(trial.measure))
         + "Any model can narrow a gap by deciding partly at random, so what that would buy at the same cost "
         "is counted against the gap as well."
+        + f" The limit on loss is the margin less {CHARGE}." * is_charged(findings, trial.allowance)
         + " Groups are estimated, so the allowance and the share removed take the cautious estimate."
         * bool(by_estimate(findings)),
     )

@@ -8,6 +8,7 @@ from stepthree.records.findings import Findings
 from stepthree.records.wording import listed, quoted
 from stepthree.report.blocks import Block, Heading, Table
 from stepthree.report.numbers import Number
+from stepthree.report.sections.families import cautions_on
 
 
 def best_card(findings: Findings) -> tuple[Best, PrintedCard] | None:
@@ -18,7 +19,8 @@ def standing(findings: Findings, best: Best) -> str:
     if not best.passed:
         return "This card did not pass the confirming test, and no finding rests on it."
     assumed = ", under the declared odds of the unseen outcomes" * (findings.finding == "conditional")
-    return f"This card passed the confirming test{assumed}."
+    cautions = "".join(f" {caution}" for caution in cautions_on(best))
+    return f"This card passed the confirming test{assumed}.{cautions}"
 
 
 def how_to_use(printed: PrintedCard) -> str:
@@ -53,7 +55,7 @@ def the_card(findings: Findings) -> Iterator[Block]:
     yield f"{standing(findings, best)} {how_to_use(printed)}"
     yield Table(
         "card",
-        "The points card",
+        "The lines of the points card",
         ("Feature", "If it", "Points"),
         [
             (line.condition.feature, line.condition.phrase, figure(line.points, "+"))

@@ -8,6 +8,7 @@ from stepthree.records.frontier import Projection, Resources
 from stepthree.records.shape import Anchored
 from stepthree.records.thresholds import FARTHEST_REACH
 from stepthree.report.blocks import Block, Chart, Heading, Table
+from stepthree.report.margins import CHARGE
 from stepthree.report.numbers import Number, count, decimal, nats, rough, setting, times
 from stepthree.report.sections.derivation import the_derivation
 from stepthree.report.sections.fit import the_fit
@@ -59,6 +60,8 @@ def _through_the_point(
     findings: Findings, projection: Projection, anchored: Anchored, contested: Contested
 ) -> Iterator[Block]:
     rows = _starting_point(findings, projection, contested)
+    if findings.shape and findings.shape.base_rate_charge:
+        rows.append((f"Less {CHARGE}", nats(findings.shape.base_rate_charge)))
     if projection.supported:
         rows += [
             ("δ, 97.5% lower bound", decimal(projection.delta_lower)),

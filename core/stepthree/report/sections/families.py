@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from stepthree.records.alternatives import Best, Family, Restriction, Scrutiny
 from stepthree.records.findings import Findings
 from stepthree.records.wording import listed, quoted
-from stepthree.report.aspects import assumption, gap_name, names_a_model, within_pools
+from stepthree.report.aspects import assumption, by_estimate, gap_name, names_a_model, within_pools
 from stepthree.report.blocks import Block, Cell, Table
+from stepthree.report.certainty import IF_HONEST
 from stepthree.report.numbers import Number, decimal, percent
 from stepthree.report.terms import FAMILIES
 
@@ -51,27 +52,36 @@ def side_by_side(findings: Findings) -> Iterator[Block]:
         "The best of each family, from the easiest to adopt" if is_search else "Each score, on the test rows",
         ("Model", f"Reduction in the {gap_name(findings)}", *columns, "Confirming test"),
         [("Contested model", Number("–"), *own, "–"), *map(row, findings.candidates)],
-        "The chance that any row here passes wrongly is at most 2.5% for all of them together. A row that "
-        "did not pass may still be within the margin. Each figure is that of the strongest model that "
-        "passed, so on other people it may be a little less good."
+        "The chance that any row here passes wrongly is at most 2.5% for all of them together."
+        + IF_HONEST * (not is_search)
+        + " A row that did not pass may still be within the margin. Each figure is that of the strongest "
+        "model that passed, so on other people it may be a little less good."
+        + " Groups are estimated: each reduction is the cautious estimate, and each ratio the weighted one."
+        * bool(by_estimate(findings))
         + ' The one "named" has the largest reduction, with a preference for one that holds at other '
         "cutoffs and counts no input against its direction."
         * (is_search and names_a_model(findings))
         + ' The "simplest" is the easiest to adopt of those that passed with two thirds of the largest '
         "reduction." * any(best.is_simplest for best in findings.candidates),
     )
+    remarks: dict[str, list[str]] = {}
     for best in findings.candidates:
-        if best.passed and not best.is_named and (remarks := list(_remarks(best))):
-            yield f"{_name(best)}. {' '.join(remarks)}"
+        if best.passed and not (best.is_named or best.card):
+            described = [best.description] * (best.family == "reduced" or best.is_simplest)
+            remarks.setdefault(" ".join([*described, *cautions_on(best)]), []).append(_name(best))
+    yield from (f"{'; '.join(names)}. {said}" for said, names in remarks.items() if said)
 
 
-def _remarks(best: Best) -> Iterator[str]:
-    if best.family == "reduced" or (best.is_simplest and not best.card):
-        yield best.description
+def cautions_on(best: Best) -> Iterator[str]:
     if best.rests_on_stand_in:
-        yield "Most of its reduction rests on a stand-in for the group."
+        yield "Most of the reduction rests on a stand-in for the group."
     if best.harms:
-        yield f"These fare significantly worse under it: {listed(best.harms)}."
+        yield f"These fare significantly worse: {listed(best.harms)}."
+    if best.against:
+        yield (
+            f"For at least some people it counts {listed(map(quoted, best.against))} against the "
+            f"direction in which {'that predicts' if len(best.against) == 1 else 'they predict'} the outcome."
+        )
 
 
 def made_elsewhere(findings: Findings) -> Iterator[Block]:

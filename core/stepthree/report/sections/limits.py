@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from stepthree.records.filing import OtherAnalysis
 from stepthree.records.findings import Findings
 from stepthree.records.validity import ErrorRates, Rate
+from stepthree.report.aspects import is_offered
 from stepthree.report.blocks import Block, Bullets, Cell, Heading, Table
-from stepthree.report.certainty import UNMEASURED, describe_others
+from stepthree.report.certainty import IF_HONEST, UNMEASURED, describe_others
 from stepthree.report.disclosure import declaration
 from stepthree.report.numbers import Number, count, frequency
 from stepthree.report.reservations import NOT_SHOWN_MEANS
@@ -39,7 +40,9 @@ def the_limits(findings: Findings) -> Iterator[Block]:
         )
     if findings.disparity:
         limits.append(unadjusted(findings))
-    if findings.alternative:
+    if is_offered(findings):
+        limits.append("Only the offered scores were tested. A search may find a model that does better.")
+    elif findings.alternative:
         limits.append("The search covers a few families of models. One that it did not try may do better.")
     if findings.contested_model.loss is not None:
         limits.append(
@@ -66,7 +69,7 @@ def the_error_rates(findings: Findings) -> Iterator[Block]:
         "By design, at most 2.5% of analyses end in a false finding about a tested model, and 2.5% in a "
         'false "projected", and so 5% in all, when each is declared beforehand. For "conditional" that holds '
         "only if its assumption does. Such a rate is a share of all analyses. It is not the chance that this "
-        "one's finding is wrong."
+        "one's finding is wrong." + IF_HONEST * is_offered(findings)
     )
     yield _error_rates(findings.error_rates) if findings.error_rates else UNMEASURED
 
@@ -80,9 +83,9 @@ def _error_rates(rates: ErrorRates) -> Table:
 
     measured: dict[str, Rate | float | None] = {
         "A false finding": rates.false_findings,
-        "The same, had the margin been just under the candidate's true cost": rates.just_outside,
-        "The same, in the worst population": rates.worst_world,
-        "The same, for the worst kind of contested model": rates.worst_scenario,
+        "A candidate met the condition on performance, with its true cost as the margin": rates.just_outside,
+        "A false finding, in the worst population": rates.worst_world,
+        "A false finding, for the worst kind of contested model": rates.worst_scenario,
         "A model passed, where some model truly halves the gap within the margin": rates.power,
         "A question about a harmless column withheld any finding": rates.needless_questions,
         "For comparison: the published scaling law alone claims an alternative where none exists": (

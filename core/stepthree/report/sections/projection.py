@@ -66,6 +66,10 @@ def _standing(findings: Findings, projection: Projection) -> Iterator[str]:
 
 def _how_to_read(findings: Findings, projection: Projection) -> Iterator[str]:
     yield "Lower and further left is better."
+    if projection.allowed_loss is not None:
+        yield "The thin line is the most loss that the margin allows."
+        if findings.performance != "loss":
+            yield "That is the margin's share applied to loss, and no model was tested against it."
     if projection.anchored:
         yield "Moving left along the curve narrows the gap, at a cost in loss."
         if projection.supported and (projection.delta_lower or 0) > 0:
@@ -80,5 +84,3 @@ def _how_to_read(findings: Findings, projection: Projection) -> Iterator[str]:
             yield "The band is drawn relative to the contested point, and includes that point's own error."
         if findings.contested and findings.contested.loss_interval:
             yield "Bars are 95% intervals."
-    if findings.performance != "loss" and projection.allowed_loss is not None:
-        yield "The line is the margin's share applied to loss. No model was tested against it."

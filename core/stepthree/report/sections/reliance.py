@@ -22,7 +22,7 @@ def reliance(findings: Findings, alternative: Alternative) -> Iterator[Block]:
     yield Heading(f"What the {name} relies on")
     yield Table(
         "reliance",
-        f"The features that the {name} relies on",
+        f"Each feature's weight and direction in the {name}",
         (
             "Feature",
             f"Share of its {moved}",

@@ -88,7 +88,8 @@ def _swap_set(findings: Findings, unseen: Unseen) -> Table:
         [
             (
                 label,
-                *map(people, (p.rows, p.protected, p.reference, p.seen, p.unfavorable)),
+                *map(people, (p.rows, p.protected, p.reference, p.seen)),
+                people(p.unfavorable if p.seen else None, "–"),
                 _rate(p, selected=place < 2),
             )
             for place, (label, p) in enumerate(parts.items())
