@@ -33,9 +33,9 @@ class Condition(Record):
     @property
     def phrase(self) -> str:
         if self.at_least is not None:
-            return f"is {self.at_least:,.12g} or more{', or is blank' * self.without_number}"
+            return f"is {self.at_least:z,.12g} or more{', or is blank' * self.without_number}"
         if self.equals is not None:
-            return f"is {self.equals:,.12g}"
+            return f"is {self.equals:z,.12g}"
         return (
             f"is {listed(map(quoted, self.words), 'or', most=len(self.words))}" if self.words else "is blank"
         )

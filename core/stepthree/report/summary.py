@@ -66,7 +66,9 @@ class Summary:
     @property
     def blocks(self) -> list[Block]:
         """All that follows the lead and the headline."""
-        terms: list[Block] = [Heading("Words used on this page"), " ".join(self.terms)] if self.terms else []
+        terms: list[Block] = (
+            [Heading("Words used in this summary"), " ".join(self.terms)] if self.terms else []
+        )
         return [
             *filter(None, [self.why]),
             *self.facts,

@@ -67,7 +67,7 @@ def render_draft(
         draft.write(sentence, "Finding")
     draft.add_all(summary.blocks)
     for heading, section in zip(titles, sections, strict=True):
-        starts = section is sections[0] or starts_a_page(section, sections)
+        starts = starts_a_page(section, sections)
         draft.write(heading, "Heading 1").paragraph_format.page_break_before = starts
         draft.add_all(section.blocks)
     file = io.BytesIO()

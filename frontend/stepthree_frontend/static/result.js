@@ -5,16 +5,29 @@ import { ask, say } from "./server.js";
 
 const figures = embedded("figures");
 
+const charts = document.querySelectorAll("[data-figure]");
+
 // A chart in a closed section has no size yet, so it is drawn when the section opens.
-for (const chart of document.querySelectorAll("[data-figure]")) {
+for (const chart of charts) {
   const section = chart.closest("details");
   const show = () => (section?.open ?? true) && draw(chart, figures[chart.dataset.figure]);
   section?.addEventListener("toggle", show);
+  addEventListener("afterprint", () => {
+    Plotly.purge(chart);
+    setTimeout(show);
+  });
   show();
 }
 
+// Printing waits for no event, and does not resize a drawing.
+addEventListener("beforeprint", () => {
+  for (const chart of charts) draw(chart, figures[chart.dataset.figure], { width: 660, height: 300 });
+});
+
 document.querySelector("[data-views]")?.addEventListener("change", ({ target }) => {
-  draw(document.querySelector(".chart.frontier"), figures[target.value]);
+  const chart = document.querySelector(".chart.frontier");
+  chart.dataset.figure = target.value;
+  draw(chart, figures[target.value]);
   for (const note of document.querySelectorAll("[data-view-note]")) note.hidden = note.dataset.viewNote !== target.value;
 });
 

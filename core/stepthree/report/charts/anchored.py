@@ -49,7 +49,7 @@ def main_view(findings: Findings, projection: Projection | None, *, networks: bo
         Label("Contested model", gap, loss, (-24, -38)),
         Label("Margin", right, allowed, (-4, -13)),
         Label(
-            f"{FRONTIER}, with its band" if projection.supported else f"{FRONTIER} (not supported)",
+            f"{FRONTIER},\nwith its band" if projection.supported else f"{FRONTIER}\n(not supported)",
             float(gaps[labelled]),
             float(losses[labelled]),
             shift,
@@ -57,7 +57,7 @@ def main_view(findings: Findings, projection: Projection | None, *, networks: bo
     ]
     if delta > 0:
         series.append(Series("δ", [gap - delta, gap], [allowed] * 2, Style(ORANGE, "solid", 8)))
-        labels.append(Label(f"δ is at least {decimal(delta)}", gap - delta / 2, allowed, (6, 34)))
+        labels.append(Label(f"δ is at least\n{decimal(delta)}", gap - delta / 2, allowed, (6, 34)))
     plot = gap_and_loss([*series, *model_point("Contested model", contested, Style(BLACK, marker="circle"))])
     return Plot(Axis(plot.x.title, (0, right)), Axis(plot.y.title, (bottom, top)), plot.series, labels)
 

@@ -21,7 +21,7 @@ def tested_view(findings: Findings) -> Plot:
     before, after = across * trial.gap_before, across * trial.gap_after
     bar = min(across * trial.narrowest, after), max(across * trial.widest, after)
     width = max(bar[1], before) - min(bar[0], 0)
-    left, right = min(bar[0] - 0.05 * width, 0), max(bar[1], before) + 0.45 * width
+    left, right = min(bar[0] - 0.05 * width, 0), max(bar[1], before) + 0.6 * width
 
     def height(cost: float) -> float:
         return up * trial.level(cost)

@@ -17,7 +17,8 @@ def best_card(findings: Findings) -> tuple[Best, PrintedCard] | None:
 
 def standing(findings: Findings, best: Best) -> str:
     if not best.passed:
-        return "This card did not pass the confirming test, and no finding rests on it."
+        fate = "did not pass" if best.was_tested else "was not reached by"
+        return f"This card {fate} the confirming test, and no finding rests on it."
     assumed = ", under the declared odds of the unseen outcomes" * (findings.finding == "conditional")
     cautions = "".join(f" {caution}" for caution in cautions_on(best))
     return f"This card passed the confirming test{assumed}.{cautions}"

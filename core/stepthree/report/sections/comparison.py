@@ -36,6 +36,7 @@ from stepthree.report.sections.reliance import swapped
 from stepthree.report.sections.volumes import other_volumes
 from stepthree.report.step_one import limited_to
 from stepthree.report.terms import FAMILIES, tested_model
+from stepthree.report.trial import shows_no_gap
 
 _READINGS = {
     "raw": "the score as it stands",
@@ -61,7 +62,7 @@ def the_comparison(findings: Findings, search: SearchSummary, contested: Contest
         yield from swapped(findings, tested)
     yield Heading("How the features go with the groups")
     yield _proxy(search)
-    if search.drivers:
+    if search.drivers and not shows_no_gap(findings):
         yield _drivers(search)
 
 
