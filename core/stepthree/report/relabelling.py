@@ -13,7 +13,7 @@ from stepthree.records.disparity import WithinPools
 from stepthree.records.filing import Filing, value_key
 from stepthree.records.findings import Findings
 from stepthree.records.reading import Source
-from stepthree.records.roles import Roles
+from stepthree.records.roles import Comparison, Roles
 from stepthree.records.settings import Settings
 from stepthree.records.wording import listed, quoted
 from stepthree.report.naming import CROSS, whose
@@ -49,7 +49,8 @@ class _Labeller:
         names = [*(column for column, _ in columns_with_roles(roles)), *roles.keep, *filing.labels]
         names += [feature.name for feature in findings.data.features] if findings.data else []
         self._columns = {value_key(quoted(name)): name for name in names}
-        declared = [(roles.group or "", roles), *((also.column, also) for also in roles.also)]
+        declared: list[tuple[str, Roles | Comparison]] = [(roles.group or "", roles)]
+        declared += [(also.column, also) for also in roles.also]
         self._pooled = {
             (value_key(column), value_key(listed(side, "or"))): side
             for column, pair in declared

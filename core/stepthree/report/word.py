@@ -211,7 +211,7 @@ class _Draft:
     def _grid(
         self, rows: Sequence[Sequence[str]], widths: Sequence[float], numeric: Sequence[bool]
     ) -> WordTable:
-        table = self.document.add_table(0, len(widths))
+        table: WordTable = self.document.add_table(0, len(widths))
         table.autofit, table._tbl.tblStyle_val = False, self._ids["Table Grid"]
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Inches(_WIDTH * width / sum(widths))

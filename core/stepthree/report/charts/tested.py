@@ -1,5 +1,6 @@
 """The charts that a finding is read from, each named on itself and in the terms that were tested."""
 
+from stepthree.records.disparity import Disparity, WithinPools
 from stepthree.records.findings import Findings
 from stepthree.report.aspects import within_pools
 from stepthree.report.charts.marks import BLACK, BLUE, GRAY, ORANGE, Axis, Label, Plot, Series, Style
@@ -74,7 +75,10 @@ def pools_view(findings: Findings) -> Plot:
     """The impact ratio with all rows together and within pools, each with its interval."""
     if (together := findings.disparity) is None or (within := together.within_pools) is None:
         raise ValueError("These findings have no pools.")
-    rows = {"All rows together": (together, 2, _DOT), "Within pools": (within, 1, _DIAMOND)}
+    rows: dict[str, tuple[Disparity | WithinPools, int, Style]] = {
+        "All rows together": (together, 2, _DOT),
+        "Within pools": (within, 1, _DIAMOND),
+    }
     series, labels, ends = [], [], [1.0]
     for name, (figures, height, style) in rows.items():
         if (ratio := figures.impact_ratio) is not None:
