@@ -3,7 +3,6 @@
 Needs only torch, numpy and scipy.
 """
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +20,7 @@ from stepthree.training.recipe import Member, Recipe, sweep_recipe
 from stepthree.training.stack import Weights
 from stepthree.training.sweep import Sweep, run_sweep
 
+CPU = torch.device("cpu")
 WIDTHS = (80, 160, 320, 640)
 PENALTIES = (*np.linspace(-3, 0, 60, endpoint=False).tolist(), *np.linspace(0, 5, 40).tolist())
 MEMBERS = tuple(Member(seed, (penalty,)) for seed in range(3) for penalty in PENALTIES)
@@ -59,12 +59,12 @@ class Experiment:
         path = WORK / "experiment" / f"{s.protected_share}-{s.disadvantage}-{s.seed}-{width}.npz"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
-            np.savez(path, **vars(self.measure(run_sweep(*self.parts, width, MEMBERS, Recipe()))))
+            figures = self._figures(run_sweep(*self.parts, width, MEMBERS, Recipe()))
+            np.savez(path, **vars(Measured(*map(np.abs, figures))))
         return Measured(**np.load(path))
 
-    def our_recipe(self) -> tuple[dict[int, Sweep], float]:
-        """Every width's frontier over the same range of gaps, and the seconds that all of it took."""
-        start = time.perf_counter()
+    def our_recipe(self, width: int) -> Measured:
+        """Over the same range of gaps. They stay signed, so a model that overshoots zero lies beyond it."""
         pilot = run_sweep(*self.parts, 32, [Member(9, PILOT_PENALTIES)], sweep_recipe(32, TRAINING_ROWS))
         narrowing = place_penalties(pilot.validation_gap[0].tolist(), HEADS)
         # An analysis stops at 1.5 times the unpenalized gap. The experiment widens it much further.
@@ -73,10 +73,11 @@ class Experiment:
         members = [
             Member(seed, penalties) for seed, penalties in enumerate([narrowing, narrowing, *widening])
         ]
-        sweeps = {w: run_sweep(*self.parts, w, members, sweep_recipe(w, TRAINING_ROWS)) for w in WIDTHS}
-        return sweeps, time.perf_counter() - start
+        return Measured(
+            *self._figures(run_sweep(*self.parts, width, members, sweep_recipe(width, TRAINING_ROWS)))
+        )
 
-    def measure(self, sweep: Sweep) -> Measured:
+    def _figures(self, sweep: Sweep) -> list[Floats]:
         layers = list(vars(sweep.networks).values())
         weights = Weights(
             len(layers[0]), layers[0].shape[2], layers[0].shape[1], layers[4].shape[1], self.device
@@ -85,4 +86,4 @@ class Experiment:
             target.copy_(torch.from_numpy(source))
         fresh = (values.cpu().numpy() for values in evaluate(weights, self.fresh))
         figures = (sweep.validation_loss, sweep.validation_gap, sweep.loss, sweep.gap, *fresh)
-        return Measured(*(np.abs(values).ravel() for values in figures))
+        return [values.ravel() for values in figures]

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 
@@ -16,15 +17,21 @@ class Cost:
     """The peak resident memory of the first process. With one worker, that process does all the work."""
 
 
-def cost_of(*arguments: object) -> Cost:
+def measure_part(name: str) -> str:
+    return import_module(f"benchmarks.speed.{name}").measure()
+
+
+def cost_of(*arguments: object, variables: dict[str, str] | None = None) -> Cost:
+    command, environment = [sys.executable, *map(str, arguments)], os.environ | (variables or {})
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{arguments} failed")
     return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9)
 
 
-def cost_of_analysis(table: Path, options: str) -> Cost:
+def cost_of_analysis(table: Path, options: str, variables: dict[str, str] | None = None) -> Cost:
     with tempfile.TemporaryDirectory() as out:
-        return cost_of("-m", "stepthree_cli", "analyze", table, *options.split(), "--out", out)
+        words = "-m", "stepthree_cli", "analyze", table, *options.split(), "--out", out
+        return cost_of(*words, variables=variables)

@@ -1,4 +1,4 @@
-"""Simulated tables with many columns, of the kinds that a credit bureau's file has."""
+"""The tables that are timed, and the options that analyze them."""
 
 from pathlib import Path
 
@@ -6,12 +6,27 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-OPTIONS = (
+from benchmarks.common import DATA
+from stepthree import ContestedModel, Roles, Settings, read_table
+from stepthree.analysis.prepared import Prepared, prepare
+from stepthree.analysis.review import Inputs
+
+ADULT = DATA / "adult_scored.csv"
+ADULT_ROLES = (
+    "--outcome income --favorable >50K --group sex --protected Female --reference Male --exclude race "
+    "--score contested_score --cutoff 0.5 --contested-parameters 9600 --contested-training-rows 32561"
+)
+ADULT_OPTIONS = f"{ADULT_ROLES} --features-known-at-decision"
+SIMULATED_OPTIONS = (
     "--outcome y --favorable 1 --group a --protected 1 --reference 0 --score contested_score --cutoff 0.5 "
     "--contested-parameters 1e6 --contested-training-rows 1e7 --features-known-at-decision"
 )
-"""They also fit the tables of `stepthree simulate`."""
 _TRAITS = 12
+
+
+def prepare_file(path: Path, roles: Roles, effort: str) -> Prepared:
+    contested = ContestedModel(parameters=1e6, training_rows=1e7)
+    return prepare(Inputs(read_table(path)), Settings(roles=roles, contested=contested, effort=effort))
 
 
 def write_wide(path: Path, rows: int, columns: int) -> Path:
