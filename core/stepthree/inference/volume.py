@@ -44,7 +44,7 @@ class Selection:
         if self.pool is not None:
             # With weights, a pool's last place can be a part of one row, which ties with nobody.
             drawn *= np.bincount(self.pool, drawn > 0)[self.pool] > 1
-        return float(drawn @ mass / max(self.share @ mass, 1e-300))
+        return float(drawn @ mass / max(float(self.share @ mass), 1e-300))
 
     def mean(self, values: Floats) -> Estimate:
         """The mean of share·values. A row that only this side selects pushes one at the boundary out."""
@@ -95,7 +95,7 @@ def _match_in_one_pool(scores: Floats, selected: Floats) -> Selection:
     low, cutoff, high = ordered[[max(place - reach, 0), place, min(place + reach, last)]]
     above, tied = scores > cutoff, scores == cutoff
     share = above.astype(float)
-    share[tied] = np.clip((count - np.count_nonzero(above)) / max(np.count_nonzero(tied), 1), 0, 1)
+    share[tied] = np.clip((count - np.count_nonzero(above)) / max(int(np.count_nonzero(tied)), 1), 0, 1)
     return Selection(share, np.flatnonzero((scores >= low) & (scores <= high)), share - selected)
 
 
