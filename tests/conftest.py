@@ -35,10 +35,12 @@ def cases():
 
 @pytest.fixture
 def stepthree(monkeypatch, capsys):
-    """Runs the command in this process, to spare each test the imports."""
+    """Runs the command in this process, to spare each test the imports. Keywords are settings."""
     from stepthree_cli.main import main
 
-    def run(*arguments):
+    def run(*arguments, **settings):
+        for name, value in settings.items():
+            monkeypatch.setenv(f"STEPTHREE_{name.upper()}", str(value))
         monkeypatch.setattr(sys, "argv", ["stepthree", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
             main()

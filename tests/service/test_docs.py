@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stepthree_backend.config import Config
 from stepthree_backend.web.app import create_app
-from tests.support.deployments import opened
+from tests.support.deployments import on_sqlite, opened
 from tests.support.routes import route_table
 from tests.support.tables import small_table
 
@@ -32,6 +32,7 @@ def test_every_route_is_documented(tmp_path):
     assert documented == {route for route in routes if route[1].startswith("/api/")}
 
 
+@on_sqlite
 def test_the_example_script_runs(server, api, tmp_path):
     [script] = re.findall(r"```python\n(.*?)```", (DOCS / "api.md").read_text(), re.S)
     (tmp_path / "loans.csv").write_bytes(small_table(600))

@@ -18,7 +18,7 @@ from stepthree_backend.errors import NotFoundError
 from stepthree_migrations.schema import migrate
 from tests.support.api import ADMIN, PASSWORD
 from tests.support.deployments import opened
-from tests.support.server import Server, is_running, run, wait_for
+from tests.support.server import Server, is_running, wait_for
 from tests.support.services import find_program
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -80,9 +80,9 @@ def test_other_machines_are_let_in_only_with_a_list_of_names():
     )
 
 
-def test_a_port_in_use_gets_a_message(tmp_path):
+def test_a_port_in_use_gets_a_message(stepthree, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = run("serve", "--data", tmp_path, "--port", taken.getsockname()[1])
+        result = stepthree("serve", "--data", tmp_path, "--port", taken.getsockname()[1])
     assert (result.returncode, "--port" in result.stderr, "Traceback" in result.stderr) == (2, True, False)
 
 
@@ -95,8 +95,8 @@ def test_a_port_in_use_gets_a_message(tmp_path):
         ({"database_url": "mysql://user:hunter2@localhost/db"}, "STEPTHREE_DATABASE_URL"),
     ],
 )
-def test_a_worker_says_what_is_wrong_with_its_settings(tmp_path, settings, message):
-    result = run("worker", "--data", tmp_path / "mistyped", **settings)
+def test_a_worker_says_what_is_wrong_with_its_settings(stepthree, tmp_path, settings, message):
+    result = stepthree("worker", "--data", tmp_path / "mistyped", **settings)
     assert (result.returncode, message in result.stderr, "hunter2" in result.stderr) == (2, True, False)
     assert not (tmp_path / "mistyped").exists()
 

@@ -2,10 +2,14 @@
 
 from contextlib import contextmanager
 
+import pytest
 from sqlalchemy import text
 
 from stepthree_backend.config import Config
 from stepthree_backend.deployment import Deployment
+
+on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+"""For a test of SQLite itself, or a slow one in which the kind of database plays no part."""
 
 
 @contextmanager

@@ -7,9 +7,8 @@ from sqlalchemy.exc import IntegrityError
 
 from stepthree import ScalingLaw
 from tests.support.api import ok
-from tests.support.deployments import key, sql
+from tests.support.deployments import key, on_sqlite, sql
 from tests.support.reports import members, pdf_text, squeezed
-from tests.support.server import run
 from tests.support.tables import QUICK, ROLES, STEP_ONE, small_table
 
 
@@ -82,6 +81,7 @@ def test_a_dataset_of_another_case_cannot_be_used(api, finished):
     assert api.post(f"/cases/{api.new_case()}/analyses", json=body).status_code == 404
 
 
+@on_sqlite
 def test_test_rows_and_scores_may_come_in_tables_of_their_own(api):
     case, unscored = api.new_case(), ("id", "group", "x1", "x2", "x3", "repaid")
     scores = small_table(900, columns=("id", "score"))
@@ -151,6 +151,7 @@ def test_a_report_lists_later_analyses_and_the_filing_and_each_one_handed_out_is
     assert "draft" not in str(log)
 
 
+@on_sqlite
 def test_a_report_discloses_a_run_on_an_edited_copy_of_the_same_name(api):
     case, edited = api.new_case(), small_table(200).replace(b"\np7,a", b"\np7,b").replace(b"p9,", b"q9,")
     table, copy = api.add_table(case, small_table(200)), api.add_table(case, edited)
@@ -164,7 +165,10 @@ def test_a_report_discloses_a_run_on_an_edited_copy_of_the_same_name(api):
     assert squeezed("table.csv (the same file") in text
 
 
-def test_the_bundle_holds_rows_only_on_request_and_the_other_side_can_replay_it(api, finished, tmp_path):
+@on_sqlite
+def test_the_bundle_holds_rows_only_on_request_and_the_other_side_can_replay_it(
+    api, finished, stepthree, tmp_path
+):
     address = f"/analyses/{finished.analysis}/evidence.zip"
     assert not [name for name in members(api.get(address).content) if name.startswith("data/")]
     assert api.invite(finished.case).get(address, params={"include_rows": True}).status_code == 403
@@ -177,10 +181,11 @@ def test_the_bundle_holds_rows_only_on_request_and_the_other_side_can_replay_it(
     assert files["data/table/table.csv"] == api.get(f"/datasets/{finished.dataset}/original").content
     assert files["alternative.json"] == api.get(f"/analyses/{finished.analysis}/alternative.json").content
     (tmp_path / "evidence.zip").write_bytes(bundle)
-    replay = run("verify", tmp_path / "evidence.zip", "--replay")
+    replay = stepthree("verify", tmp_path / "evidence.zip", "--replay")
     assert replay.returncode == 0, replay.stdout + replay.stderr
 
 
+@on_sqlite
 def test_exploring_at_the_declared_choices_gives_the_findings_own_projection(api, finished):
     address = f"/analyses/{finished.analysis}/exploration"
     declared = finished.findings["projection"]

@@ -14,7 +14,7 @@ from stepthree_backend.cases.custody import finish_destructions
 from stepthree_backend.models.audit import LogEntry
 from stepthree_backend.models.cases import Case
 from tests.support.api import ok
-from tests.support.deployments import everything_in, key, sql
+from tests.support.deployments import everything_in, key, on_sqlite, sql
 from tests.support.server import wait_for
 from tests.support.tables import QUICK, STEP_ONE, small_table
 
@@ -173,7 +173,7 @@ def test_a_destruction_cut_short_is_finished(api, stored):
     assert [(stored.files.root / each).exists() for each in (case, kept)] == [False, True]
 
 
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@on_sqlite
 def test_sqlites_log_is_emptied_once_the_reader_that_held_it_lets_go(server, api, stored):
     case, marker = api.new_case(), uuid4().hex
     with stored.engine.connect() as reader:

@@ -10,9 +10,7 @@ import pytest
 from stepthree_backend.actor import UserView
 from stepthree_backend.audit.chain import latest_deed
 from tests.support.api import ADMIN, PASSWORD, ok
-from tests.support.deployments import key, sql
-
-on_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+from tests.support.deployments import key, on_sqlite, sql
 
 
 def busy_case(api):

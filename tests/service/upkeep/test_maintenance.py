@@ -17,7 +17,7 @@ from stepthree_backend.analyses.results import get_findings
 from stepthree_migrations.schema import alembic_config, is_current, migrate
 from tests.service.freeze import move_to_postgres, thaw
 from tests.support.api import PASSWORD
-from tests.support.deployments import opened, sql
+from tests.support.deployments import on_sqlite, opened, sql
 from tests.support.server import Server, run, wait_for
 from tests.support.tables import QUICK
 
@@ -39,13 +39,13 @@ def backup(server, api, finished, tmp_path_factory):
 
 
 def test_a_restored_deployment_is_the_same_and_goes_on_working(
-    database, backup, api, finished, stored, tmp_path
+    database, backup, api, finished, stored, stepthree, tmp_path
 ):
     settings, data = database(), tmp_path / "restored"
     with opened(data, settings) as deployment:
         migrate(deployment.engine)
         issue_setup_link(deployment)
-        assert run("restore", backup, "--data", data, **settings).returncode == 0
+        assert stepthree("restore", backup, "--data", data, **settings).returncode == 0
         assert rows_of(deployment, UUID(finished.case)) == rows_of(stored, UUID(finished.case))
         assert not sql(deployment, "SELECT 1 FROM links WHERE kind = 'setup'")
 
@@ -59,11 +59,14 @@ def test_a_restored_deployment_is_the_same_and_goes_on_working(
         assert started["check"]["data"] == finished.findings["data"]
         assert restored.read(f"/cases/{finished.case}/log/check")["intact"]
 
-    again = run("restore", backup, "--data", data, **settings)
+    again = stepthree("restore", backup, "--data", data, **settings)
     assert (again.returncode, "overwrites nothing" in again.stderr) == (2, True)
 
 
-def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(backup, api, finished, tmp_path):
+@on_sqlite
+def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(
+    backup, api, finished, stepthree, tmp_path
+):
     damaged = shutil.copytree(backup, tmp_path / "damaged")
     table = api.read(f"/analyses/{finished.analysis}")["inputs"]["table"]
     altered, missing = (
@@ -73,7 +76,7 @@ def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(backup, a
     altered.write_bytes(altered.read_bytes().replace(b"yes", b"YES", 1))
     missing.unlink()
 
-    restore = run("restore", damaged, "--data", tmp_path / "data")
+    restore = stepthree("restore", damaged, "--data", tmp_path / "data")
     with opened(tmp_path / "data", {}) as deployment:
         actor = authenticate(deployment, "token", api.token)
         assert get_findings(actor, UUID(finished.analysis)).model_dump(mode="json") == finished.findings
@@ -82,7 +85,7 @@ def test_damage_is_named_by_restore_and_by_doctor_and_the_rest_is_kept(backup, a
             "UPDATE cases SET log_length = log_length + 1 WHERE id = :id",
             id=UUID(finished.case).hex,
         )
-    doctor = run("doctor", "--no-trial", "--data", tmp_path / "data")
+    doctor = stepthree("doctor", "--no-trial", "--data", tmp_path / "data")
     for result, report in ((restore, restore.stderr), (doctor, doctor.stdout)):
         assert result.returncode == 1
         assert f"{altered.name} has been altered" in report
@@ -106,6 +109,7 @@ def test_doctor_passes_a_sound_deployment(server, api, finished):
     assert "STEPTHREE_STAEL_SECONDS is no setting" in result.stdout
 
 
+@on_sqlite
 def test_whoever_runs_the_server_can_reset_a_password(server, api):
     email = api.invite().read("/me")["email"]
     link = run("reset-password", email, "--data", server.data, **server.settings).stdout.strip()
@@ -152,7 +156,8 @@ def test_the_first_releases_rows_migrate_on_either_database(database, tmp_path):
             sql(upgraded, "UPDATE analyses SET method = 2")
 
 
-def test_a_worker_refuses_a_folder_that_lacks_the_files(backup, tmp_path):
+@on_sqlite
+def test_a_worker_refuses_a_folder_that_lacks_the_files(backup, stepthree, tmp_path):
     shutil.copytree(backup, tmp_path / "unmounted", ignore=shutil.ignore_patterns("files"))
-    result = run("worker", "--data", tmp_path / "unmounted")
+    result = stepthree("worker", "--data", tmp_path / "unmounted")
     assert (result.returncode, "lacks the cases' files" in result.stderr) == (2, True)

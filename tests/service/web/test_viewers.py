@@ -14,6 +14,7 @@ from stepthree_backend.models.datasets import Dataset
 from stepthree_backend.models.jobs import Job
 from tests.service.web.test_access import RULES
 from tests.support.api import PASSWORD
+from tests.support.deployments import on_sqlite
 from tests.support.reports import members
 from tests.support.tables import STEP_ONE, small_table
 from tests.support.waiting import PATIENCE
@@ -46,6 +47,7 @@ def fail_with_secret(stored, case, unread):
     return second.id
 
 
+@on_sqlite
 def test_no_answer_or_page_for_a_viewer_quotes_the_table(server, api, stored):
     case = api.new_case()
     viewer, table = api.invite(case), api.add_table(case, telling_table())
