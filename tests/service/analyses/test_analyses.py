@@ -136,7 +136,7 @@ def test_a_report_lists_later_analyses_and_the_filing_and_each_one_handed_out_is
     api.findings(api.start(case, dataset, {"roles": ROLES | {"cutoff": 0.75}}, name="Second try"))
     ok(api.patch(f"/analyses/{first}/filing", json={"opinions": "A draft opinion.", "bates_prefix": "PLTF-"}))
     after = api.get(f"/analyses/{first}/report.pdf").content
-    for text in ("Second try", "cutoff 0.75", "A draft opinion."):
+    for text in ("Second try", "Cutoff: 0.75 instead of 0.5", "A draft opinion."):
         assert squeezed(text) in pdf_text(after)
     assert "PLTF" not in pdf_text(after)  # Only an issued report has Bates numbers.
     assert api.findings(first) == findings
