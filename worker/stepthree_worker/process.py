@@ -36,6 +36,8 @@ def main() -> None:
     config = Config(**orders["config"])
     configure_logs(config.log_level)
     importlib.import_module("stepthree.analysis.preload")  # Loads torch before anyone is waiting for it.
+    if orders["lane"] == "spare":  # And every other step, since its first job is in a hurry.
+        importlib.import_module("stepthree.api")
     if hasattr(os, "nice"):  # On Windows the supervisor has set the priority.
         os.nice(orders["niceness"])
 

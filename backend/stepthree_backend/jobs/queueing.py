@@ -35,7 +35,8 @@ def queue_review(db: Session, review: KeptReview) -> None:
 
 def queue_analysis(db: Session, analysis: Analysis) -> None:
     embeds = isinstance(analysis.settings, Settings) and analysis.settings.text_encoding == "sentences"
-    work = _one_pass(db, analysis.inputs) + embeds * LONG_SECONDS
+    foreseen = analysis.check.estimate_seconds if analysis.check else 0
+    work = _one_pass(db, analysis.inputs) + embeds * LONG_SECONDS + foreseen
     queue_steps(db, analysis, [Job(kind="prepare", key="prepare")], work)
 
 

@@ -31,7 +31,7 @@ class Job(Base):
     unit: Mapped[Unit | None] = mapped_column(RecordText(Unit))
     is_network: Mapped[bool] = mapped_column(default=False, server_default=false())
     work: Mapped[float] = mapped_column(default=0, server_default="0")
-    """Estimated seconds of one core. Once an analysis is prepared, its jobs have those of the whole."""
+    """Estimated seconds of one core. Each job of an analysis has those of the whole."""
 
     state: Mapped[JobState] = mapped_column(Text, default="pending", index=True)
     published_at: Mapped[datetime | None]

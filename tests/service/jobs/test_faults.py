@@ -144,10 +144,8 @@ def logged(bench, analysis):
 
 def test_nothing_short_waits_for_the_only_worker_while_a_long_analysis_holds_it(bench):
     api, other = bench.api, bench.api.invite()
-    dataset, endless = (
-        api.add_table(case := api.new_case(), small_table(40_000)),
-        SMALLEST | {"time_budget": 10**6},
-    )
+    case, endless = api.new_case(), SMALLEST | {"time_budget": 10**6}
+    dataset = api.add_table(case, small_table(40_000))
     long = api.start(case, dataset, endless)
     with bench.paused_in_a_unit(long) as paused:
         own = other.new_case()
@@ -157,7 +155,6 @@ def test_nothing_short_waits_for_the_only_worker_while_a_long_analysis_holds_it(
         assert bench.units(long, "done") == paused.done
 
         later = [api.start(case, dataset, endless) for _ in range(2)]
-        wait_for(lambda: {api.progress(each)["stage"] for each in later} == {"plan"}, "both to be prepared")
         first, second = (api.progress(each)["place"] for each in later)
         assert (first > 0, second - first, other.progress(short)["place"]) == (True, 1, None)
         for analysis in (long, *later):
