@@ -69,9 +69,9 @@ def test_a_file_of_the_selected_alone_says_that_it_can_show_no_disparity(tmp_pat
 def test_two_cutoffs_lead_the_summary(cases):
     roles = RACE | {"score": "score", "decision": "decision", "selected": ["approved"]}
     findings = findings_of(read_table(cases / "two_cutoffs.csv.gz"), roles)
-    lead = summarize(findings).lead
-    assert "from 640 to 664, 0 of 299 of the protected group were selected, and 506 of 506" in lead
-    assert "the impact ratio would be 1.001" in lead
+    summary = summarize(findings)
+    assert "from 640 to 664, 0 of 299 of the protected group were selected, and 506 of 506" in summary.lead
+    assert "the impact ratio would be 1.001" in summary.found[0]
 
 
 def at_equal_scores(seed, rows, decide, pools=0, places=6):
