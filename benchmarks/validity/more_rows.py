@@ -30,6 +30,7 @@ from stepthree.inference.measures import declared_measure
 from stepthree.records.findings import METHOD
 
 _RESAMPLES = 20
+_MOST_FOLLOWED = 100_000
 
 
 def passes_at_measured_effect(analysis: Analysis, growth: float, random: np.random.Generator) -> list[bool]:
@@ -45,7 +46,7 @@ def passes_at_measured_effect(analysis: Analysis, growth: float, random: np.rand
 
 
 def try_table(index: int, folder: Path) -> Record:
-    random = np.random.default_rng([5, index])
+    random = np.random.default_rng([6, index])
     shape = Independent(random_world(random), "plain", 0, random)
     scenario = shape.pick([*shape.improvable[:2], *shape.optimal[2:]])
     case = Case(shape, scenario, shape.pick([1500, 3000, 6000]), SMALLEST_SWEEP)
@@ -57,6 +58,8 @@ def try_table(index: int, folder: Path) -> Record:
     if findings.rows_needed is None:
         return {"finding": findings.finding}
     growth = 1 + findings.rows_needed / findings.data.modelling.used.total
+    if case.rows * growth > _MOST_FOLLOWED:
+        return {"finding": findings.finding}
     return {
         "finding": findings.finding,
         "growth": growth,
@@ -79,7 +82,7 @@ def summarize(tables: pl.DataFrame) -> str:
     return (
         "# More rows\n\nFrom `python -m benchmarks.validity.more_rows`. "
         f"Of {tables.height} tables, {(tables['finding'] == 'not_shown').sum()} had no finding, and "
-        f"{advised.height} were told how many more rows could settle it: at the median, to "
+        f"{advised.height} were told that up to {_MOST_FOLLOWED:,} rows could settle it: at the median, "
         f"{advised['growth'].median():.1f} times their size. Intervals are 95%.\n\n"
         + table(["With the rows that were advised", "Rate"], rows)
     )

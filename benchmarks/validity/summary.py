@@ -13,6 +13,7 @@ from stepthree.records.validity import ErrorRates, Rate
 
 _FOUND = pl.col("finding") != "not_shown"
 _PROJECTED = pl.col("finding") == "projected"
+_EDGES = {"Performance": "just_outside", "Disparity": "outside_disparity", "No reversal": "outside_reversal"}
 _DERIVED = {
     "found": _FOUND,
     "projected": _PROJECTED,
@@ -30,6 +31,12 @@ def rate(trials: pl.DataFrame, column: str) -> Rate | None:
     )
 
 
+def outside_rate(trials: pl.DataFrame) -> Rate | None:
+    """Of all candidates that were placed just outside a condition. A trial has up to three."""
+    placed = [trials.get_column(column, default=pl.Series(dtype=bool)) for column in _EDGES.values()]
+    return rate(pl.concat([each.cast(bool) for each in placed]).to_frame("passed"), "passed")
+
+
 def error_rates(trials: pl.DataFrame) -> list[ErrorRates]:
     return [
         ErrorRates(
@@ -38,7 +45,7 @@ def error_rates(trials: pl.DataFrame) -> list[ErrorRates]:
             tables=DESIGNS[name].tables,
             worlds=own["world"].n_unique(),
             false_findings=rate(own, "false"),
-            just_outside=rate(own, "just_outside"),
+            just_outside=outside_rate(own),
             power=rate(own, "power"),
             needless_questions=rate(own, "withheld"),
             bound_holds=rate(own, "bound_holds"),
@@ -65,7 +72,10 @@ def _by_design(trials: pl.DataFrame) -> dict[str, pl.DataFrame]:
 
 
 def _rates(title: str, parts: dict[str, pl.DataFrame], columns: dict[str, str]) -> str:
-    rows = [[name, *(shown(rate(own, column)) for column in columns.values())] for name, own in parts.items()]
+    def cell(own: pl.DataFrame, column: str) -> str:
+        return shown(outside_rate(own) if column == "outside" else rate(own, column))
+
+    rows = [[name, *(cell(own, column) for column in columns.values())] for name, own in parts.items()]
     return table([title, *columns], rows)
 
 
@@ -111,14 +121,10 @@ def _conditional(trials: pl.DataFrame | None) -> Iterator[str]:
 
 def tables(trials: pl.DataFrame) -> str:
     designs, everything = _by_design(trials), {"All designs": _analyzed(trials)}
-    main = {"False findings": "false", "Just outside": "just_outside", "Power": "power"}
+    main = {"False findings": "false", "Just outside": "outside", "Power": "power"}
     questions = {"Needless question, finding withheld": "withheld"}
-    edges = {
-        "Just outside on disparity": "outside_disparity",
-        "Just outside on reversal": "outside_reversal",
-        "The named model is false": "named_false",
-    }
     more = {
+        "The named model is false": "named_false",
         "Any needless question": "asked",
         "Any finding": "found",
         "Projected": "projected",
@@ -132,7 +138,7 @@ def tables(trials: pl.DataFrame) -> str:
             "designs and the columns. A cell gives events/trials, their share and its exact 95% interval. "
             f"The trials took {trials['seconds'].sum() / 60:.0f} minutes of one core.\n",
             _rates("Design", designs | everything, main | questions),
-            _rates("Design", designs | everything, edges),
+            _rates("Just outside, by condition", designs | everything, _EDGES),
             _rates("Design", designs | everything, more),
             *_conditional(designs.get("unseen-named")),
             "## False findings and trials that failed to run\n",

@@ -28,7 +28,7 @@ class ErrorRates(Record):
     false_findings: Rate
     """Trials that ended in a finding that is false of fresh rows, or hollow."""
     just_outside: Rate | None = None
-    """Trials in which a candidate met the condition on performance, with its true cost as the margin."""
+    """Of candidates that the truth places just outside one condition, those that met it."""
     power: Rate | None = None
     """Trials in which a model passed, of those in which some model truly halves the gap within the margin."""
     needless_questions: Rate | None = None
