@@ -211,12 +211,13 @@ class _Draft:
     def _grid(
         self, rows: Sequence[Sequence[str]], widths: Sequence[float], numeric: Sequence[bool]
     ) -> WordTable:
-        table: WordTable = self.document.add_table(0, len(widths))
+        table: WordTable = self.document.add_table(1, len(widths))
         table.autofit, table._tbl.tblStyle_val = False, self._ids["Table Grid"]
-        for column, width in zip(table.columns, widths, strict=True):
-            column.width = Inches(_WIDTH * width / sum(widths))
-        pattern = table.add_row()
-        for cell, is_numeric in zip(pattern.cells, numeric, strict=True):
+        pattern = table.rows[0]
+        for column, cell, width, is_numeric in zip(
+            table.columns, pattern.cells, widths, numeric, strict=True
+        ):
+            column.width = cell.width = Inches(_WIDTH * width / sum(widths))
             line = cell.paragraphs[0]
             line._p.style = self._ids["Table Text"]
             line.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric else None
