@@ -83,7 +83,7 @@ def _error_rates(rates: ErrorRates) -> Table:
 
     measured: dict[str, Rate | float | None] = {
         "A false finding": rates.false_findings,
-        "A candidate met the condition on performance, with its true cost as the margin": rates.just_outside,
+        "A candidate that was placed just outside one condition met it": rates.just_outside,
         "A false finding, in the worst population": rates.worst_world,
         "A false finding, for the worst kind of contested model": rates.worst_scenario,
         "A model passed, where some model truly halves the gap within the margin": rates.power,
