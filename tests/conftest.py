@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -7,6 +8,9 @@ import pytest
 from hypothesis import settings
 
 from tests.support.systems import NOT_HERE
+
+# At its usual pace the collector searches the libraries' million objects again and again.
+gc.set_threshold(100_000)
 
 collect_ignore = [name for name in NOT_HERE if "::" not in name]
 

@@ -162,7 +162,8 @@ def test_a_stand_in_is_in_the_headline_and_marked_in_the_case_s_list(tab, api, c
     assert tab.rows("[data-table=reliance]")[0][0] == "neighborhood"
     assert tab.rows("[data-table=stand-in]")[1][:3] == [
         'Without "neighborhood"',
-        *(f"{without[name]:.1%}".replace("-", "−") for name in ("decision_gap", "reduction")),
+        f"{100 * without['decision_gap']:.1f} points",
+        f"{without['reduction']:.1%}".replace("-", "−"),
     ]
     assert any("Hispanic" in row[0] and row[-1].startswith("−") for row in tab.rows("[data-table=gains]"))
     tab.page.goto(f"/cases/{case}")

@@ -239,6 +239,7 @@ def test_a_full_disk_that_holds_the_database_too(bench):
     bench.assert_undisturbed(analysis, paused.done)
 
 
+@on_sqlite
 def test_the_server_killed_in_mid_upload_and_mid_unit_then_two_workers_of_their_own(bench):
     """This one leaves the bench without its server, so it stays last."""
     analysis, server, api = bench.start(), bench.server, bench.api

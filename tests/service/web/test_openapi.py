@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.api import ok
 from tests.support.deployments import sql
 from tests.support.tables import SMALLEST, small_table
@@ -19,6 +21,7 @@ generation.max-examples = 2
 """
 
 
+@pytest.mark.parametrize("database", ["postgres"], indirect=True)  # It is the stricter of the two.
 def test_no_request_gets_a_5xx_or_an_answer_outside_the_schema(server, api, stored, tmp_path):
     owner = api.invite()
     case = owner.new_case()
