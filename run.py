@@ -206,8 +206,7 @@ def main(arguments: list[str]) -> None:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each of many processes would compile again.
         os.environ |= {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}  # Idle threads sleep.
         os.environ["PYTHONUTF8"] = "1"  # The tests read the manual and the results as UTF-8.
-        processes = min((os.cpu_count() or 1) + 1, 4)  # One more, since many tests wait for a server.
-        parallel = ["--numprocesses", str(processes), "--dist", "loadgroup"]
+        parallel = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
         _become([python, "-m", "pytest", *parallel, *arguments[1:]])
     else:
         environment.ensure({"census"})
